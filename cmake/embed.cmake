@@ -1,0 +1,5 @@
+# Run by hal_embed(): writes INPUT's bytes to the header OUTPUT as the array NAME.
+file(READ ${INPUT} bytes HEX)
+string(REGEX REPLACE "(................................)" "\\1\n" bytes "${bytes}")
+string(REGEX REPLACE "([0-9a-f][0-9a-f])" "'\\\\x\\1'," bytes "${bytes}")
+file(WRITE ${OUTPUT} "static const char ${NAME}[] __attribute__((aligned(8))) = {\n${bytes}0};\n")

@@ -1,0 +1,105 @@
+#include "support.h"
+
+#include <ftw.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct kept_path {
+    struct kept_path *next;
+    char text[PATH_MAX];
+};
+
+static struct kept_path *kept_paths;
+static char scratch[] = "/tmp/hal-test-XXXXXX";
+static pid_t scratch_owner;
+static atomic_uint logged_errors;
+
+static char *join(const char *folder, const char *relative)
+{
+    struct kept_path *path = malloc(sizeof *path);
+    cr_assert(path);
+    path->next = kept_paths;
+    kept_paths = path;
+    cr_assert(snprintf(path->text, PATH_MAX, "%s/%s", folder, relative) < PATH_MAX);
+    return path->text;
+}
+
+const char *test_path(const char *relative)
+{
+    char program[PATH_MAX];
+    cr_assert(realpath("/proc/self/exe", program));
+    return join(dirname(dirname(program)), relative);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+static void remove_scratch(void)
+{
+    if (scratch_owner == getpid())
+        nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *test_scratch_path(const char *relative)
+{
+    if (!scratch_owner) {
+        cr_assert(mkdtemp(scratch));
+        scratch_owner = getpid();
+        cr_assert(atexit(remove_scratch) == 0);
+    }
+    return join(scratch, relative);
+}
+
+const char *test_write_file(const char *relative, const void *data, size_t size)
+{
+    char *path = (char *)test_scratch_path(relative);
+    for (char *slash = strchr(path + sizeof scratch, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+    FILE *file = fopen(path, "wb");
+    cr_assert(file, "cannot write %s", path);
+    cr_assert(fwrite(data, 1, size, file) == size && fclose(file) == 0);
+    return path;
+}
+
+static void count_errors(void *user, hal_log_level level, const char *message)
+{
+    (void)user;
+    logged_errors += level == HAL_LOG_ERROR;
+    (void)fprintf(stderr, "hal: %s\n", message);
+}
+
+hal_device *test_device_open(hal_device_desc desc, const char *backend)
+{
+    const char *chosen = getenv("HAL_BACKEND");
+    bool named = chosen && *chosen;
+    if (named && !strcasestr(chosen, backend))
+        cr_skip_test("HAL_BACKEND leaves out %s", backend);
+
+    hal_log_set_callback(count_errors, NULL, 0);
+    desc.backend = backend;
+    desc.required_features |= HAL_FEATURE_PORTABLE_KERNELS;
+    hal_device *device = NULL;
+    hal_status status = hal_device_open(&desc, &device);
+    if (status == HAL_ERROR_UNAVAILABLE && !named)
+        cr_skip_test("%s", hal_last_error());
+    ASSERT_OK(status);
+    return device;
+}
+
+void test_device_close(hal_device *device)
+{
+    cr_expect(hal_device_report_leaks(device) == 0, "the test leaked");
+    hal_device_close(device);
+    cr_expect(logged_errors == 0, "%u errors were logged", logged_errors);
+}
