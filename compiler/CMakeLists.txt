@@ -1,0 +1,11 @@
+pkg_check_modules(GLSLANG REQUIRED IMPORTED_TARGET glslang spirv SPIRV-Tools)
+
+hal_add_module(hal_compiler
+  compiler.c job.c
+  glsl/glsl.c glsl/includes.c
+  spirv/capabilities.c spirv/constants.c spirv/declarations.c spirv/module.c spirv/rebind.c
+  spirv/reflect.c spirv/specialize.c spirv/uses.c spirv/validate.c)
+target_include_directories(hal_compiler PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(hal_compiler PRIVATE
+  PkgConfig::GLSLANG glslang-default-resource-limits stdc++ m Threads::Threads)
+target_link_options(hal_compiler PRIVATE LINKER:--gc-sections)
