@@ -1,0 +1,40 @@
+/* What the commands of `hal` share. */
+#ifndef HAL_TOOLS_COMMAND_H
+#define HAL_TOOLS_COMMAND_H
+
+#include <getopt.h>
+#include <hal/hal.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
+
+struct command {
+    const char *name;
+    const char *summary;
+    const char *help;
+    bool (*run)(int argc, char **argv);
+};
+
+extern const struct command info_command, run_command, compile_command, check_command;
+
+/* Names the command in later messages, and gives --help its text. */
+void command_begin(const struct command *command, char **argv);
+
+/* Like getopt_long(), but deals with 'h' and with unknown options, and exits after either. */
+int next_option(int argc, char **argv, const char *letters, const struct option *options);
+
+/* Refuses whatever is left once the options and operands have been taken. */
+void expect_no_operands(int argc, char **argv);
+
+/* Exits with status 2. Only for use before anything has been opened or written. */
+_Noreturn void usage_error(const char *format, ...) PRINTF_LIKE;
+
+void print_message(const char *format, ...) PRINTF_LIKE;
+
+/* Prints a message, and is false. */
+#define FAILURE(...) (print_message(__VA_ARGS__), false)
+
+/* Prints libhal's message unless the status is HAL_OK. */
+bool succeeded(hal_status status);
+
+#endif
