@@ -1,0 +1,29 @@
+#include "process.h"
+
+TestSuite(examples, .init = enter_scratch);
+
+BACKEND_TEST(examples, vector_add)
+{
+    choose_backend_of(device);
+    struct bytes out = assert_success(RUN("vector_add", NULL)).out;
+    ASSERT_HOLDS(out, "11 22 33 on ");
+    ASSERT_HOLDS(out, hal_device_get_info(device)->name);
+}
+
+BACKEND_TEST(examples, managed_memory)
+{
+    if (!(hal_device_get_info(device)->memory_traits[HAL_MEMORY_MANAGED] & HAL_MEMORY_AVAILABLE))
+        cr_skip_test("the device has no managed memory");
+    choose_backend_of(device);
+    struct bytes out = assert_success(RUN("managed_memory", NULL)).out;
+    ASSERT_HOLDS(out, hal_device_get_info(device)->name);
+    ASSERT_HOLDS(out, "without prefetch");
+    ASSERT_HOLDS(out, "hints and prefetch");
+}
+
+Test(examples, fail_with_the_reason_when_there_is_no_device)
+{
+    remove_devices();
+    assert_failure(RUN("vector_add", NULL), 1, "libhal_absent.so");
+    assert_failure(RUN("managed_memory", NULL), 1, "libhal_absent.so");
+}
