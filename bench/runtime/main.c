@@ -1,0 +1,197 @@
+/* bench_runtime: what libhal's calls cost, beside plain native code and wgpu-native. */
+#include "harness/options.h"
+#include "workloads.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define TRANSFER_SIZE (UINT64_C(256) << 20)
+#define FLOOR 0.9 /* against plain, on CPU drivers and at every size of the sweep */
+
+enum { LIBHAL, PLAIN, WGPU, CONTENDER_COUNT };
+static const char *const contender_names[] = {"libhal", "plain", "wgpu"};
+
+typedef enum workload_kind { DISPATCHING, REPLAYING, ALLOCATING, TRANSFERRING } workload_kind;
+
+typedef struct workload {
+    const char *name;
+    figure (*run)(const task *given);
+    workload_kind kind;
+    double over_plain[BACKEND_COUNT]; /* the targets on a GPU, as ratios of speed */
+    double over_wgpu[BACKEND_COUNT];
+} workload;
+
+static const workload workloads[] = {
+    {"chain", run_chain, DISPATCHING, {3, 1.5, 0.95}, {2.2, 1}},
+    {"fan", run_fan, DISPATCHING, {6.5, 0, 0.95}, {3, 2}},
+    {"irregular", run_irregular, DISPATCHING, {0.95, 1, 0.95}, {0}},
+    {"step", run_step, DISPATCHING, {2.2, 1.2, 0.95}, {0}},
+    {"replay", run_replay, REPLAYING, {1.3, 0.95, 0.95}, {0}},
+    {"roundtrip", run_roundtrip, DISPATCHING, {0.95, 2.5, 0.95}, {0, 4}},
+    {"job", run_job, DISPATCHING, {1.3, 2, 1.3}, {0, 3}},
+    {"alloc", run_alloc, ALLOCATING, {10, 10, 10}, {0}},
+    {"alloc-many", run_alloc_many, ALLOCATING, {10, 10, 10}, {0}},
+    {"upload", run_upload, TRANSFERRING, {4.5, 4, 4}, {0}},
+    {"download", run_download, TRANSFERRING, {2.6, 4, 2.5}, {0}},
+};
+
+static const uint64_t sweep_sizes[] = {4,       101,      4099,     65539,     262147, 1048583,
+                                       4194319, 16777259, 67108879, 268435459, 1 << 30};
+
+typedef struct item {
+    const workload *work;
+    uint64_t size;
+    char name[32];
+} item;
+
+typedef struct session {
+    options chosen;
+    item items[MAX_CASES];
+    size_t item_count;
+    entrant entrants[BACKEND_COUNT][CONTENDER_COUNT];
+    const entrant *wgpu[BACKEND_COUNT]; /* one run serves every backend on its device */
+    fact facts[BACKEND_COUNT][CONTENDER_COUNT][MAX_CASES][MAX_FACTS];
+    fact (*running_facts)[MAX_FACTS];
+} session;
+
+_Static_assert(2 * COUNT_OF(sweep_sizes) <= MAX_CASES && COUNT_OF(workloads) <= MAX_CASES,
+               "every item needs a figure");
+
+static void add_items(session *run, uint64_t size, bool sweeping)
+{
+    for (size_t i = 0; i < COUNT_OF(workloads); i++) {
+        if (!chosen(run->chosen.workloads, i) || (sweeping && workloads[i].kind != TRANSFERRING))
+            continue;
+        item *added = &run->items[run->item_count++];
+        *added = (item){.work = &workloads[i], .size = size};
+        snprintf(added->name, sizeof added->name, sweeping ? "%s %" PRIu64 : "%s",
+                 workloads[i].name, size);
+    }
+}
+
+static const char *item_name(size_t index, void *context)
+{
+    const session *run = context;
+    return run->items[index].name;
+}
+
+static figure run_item(const contender *api, size_t index, void *context)
+{
+    const session *run = context;
+    const item *next = &run->items[index];
+    return next->work->run(
+        &(task){api, run->chosen.seconds, next->size, run->running_facts[index]});
+}
+
+static void enter(session *run, backend on, size_t who, const char *name)
+{
+    entrant *runner = &run->entrants[on][who];
+    runner->name = name;
+    runner->request =
+        (device_request){.backend = backend_names[on], .device = run->entrants[on][LIBHAL].device};
+    run->running_facts = run->facts[on][who];
+    const size_t count = chosen(run->chosen.contenders, who) ? run->item_count : 0;
+    entrant_run(runner, &(course){count, item_name, run_item, run, run->chosen.timeout});
+}
+
+static bool same_device(const entrant *one, const entrant *other)
+{
+    return one->opened && other->opened && device_rank(&one->device, &other->device);
+}
+
+static void run_backend(session *run, backend on)
+{
+    const entrant *own = run->entrants[on];
+    enter(run, on, LIBHAL, "libhal"); /* even when it is not timed, it chooses the device */
+    if (chosen(run->chosen.contenders, PLAIN))
+        enter(run, on, PLAIN, backend_names[on]);
+
+    run->wgpu[on] = &own[WGPU];
+    if (!BENCH_HAS_WGPU || !chosen(run->chosen.contenders, WGPU) || on == BACKEND_OPENCL ||
+        !(own[LIBHAL].opened || own[PLAIN].opened))
+        return;
+    if (same_device(&own[LIBHAL], &run->entrants[BACKEND_CUDA][WGPU]))
+        run->wgpu[on] = &run->entrants[BACKEND_CUDA][WGPU];
+    else
+        enter(run, on, WGPU, "wgpu");
+}
+
+static goal plain_goal(const session *run, backend on, size_t index, bool has_targets)
+{
+    const entrant *own = run->entrants[on], *cuda = &run->entrants[BACKEND_CUDA][PLAIN];
+    const workload *work = run->items[index].work;
+    const figure *other = &own[PLAIN].figures[index];
+    goal result = {.against = "plain", .least = has_targets ? work->over_plain[on] : FLOOR};
+    if (work->kind == REPLAYING && other->state == FIGURE_ABSENT) {
+        result.against = "plain chain";
+        if (run->items[0].work->run == run_chain)
+            other = &own[PLAIN].figures[0];
+    } else if (work->kind == ALLOCATING && has_targets) {
+        /* Every backend is held to the best native allocator, where that ran. */
+        if (same_device(&own[LIBHAL], cuda)) {
+            result.against = "cuMemAllocAsync";
+            other = &cuda->figures[index];
+        } else {
+            result.least = 0;
+        }
+    }
+    result.ratio = speed_ratio(&own[LIBHAL].figures[index], other);
+    return result;
+}
+
+static void add_rows(table *to, const session *run, backend on)
+{
+    const entrant *own = run->entrants[on];
+    if (!own[LIBHAL].opened && !own[PLAIN].opened)
+        return;
+    const bool sweeping = run->chosen.variant, has_targets = own[LIBHAL].device.is_gpu && !sweeping;
+    for (size_t i = 0; i < run->item_count; i++) {
+        const item *shown = &run->items[i];
+        const bool as_rate = shown->work->kind == TRANSFERRING && shown->size >= 1 << 20;
+        row *line = table_add(to, backend_names[on], shown->name,
+                              as_rate ? (unit){"GB/s", (double)shown->size * 1e-9, true}
+                                      : (unit){"us", 1e6, false});
+        for (size_t who = 0; who < CONTENDER_COUNT; who++) {
+            line->figures[who] = (who == WGPU ? run->wgpu[on] : &own[who])->figures[i];
+            memcpy(line->facts[who], run->facts[on][who][i], sizeof line->facts[who]);
+        }
+        line->goals[0] = plain_goal(run, on, i, has_targets);
+        line->goals[1] = (goal){"wgpu", has_targets ? shown->work->over_wgpu[on] : 0,
+                                speed_ratio(&line->figures[LIBHAL], &line->figures[WGPU])};
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const char *workload_names[COUNT_OF(workloads)];
+    for (size_t i = 0; i < COUNT_OF(workloads); i++)
+        workload_names[i] = workloads[i].name;
+    const program about = {
+        .summary = "Times libhal's calls beside plain native code and wgpu-native.",
+        .workloads = {workload_names, COUNT_OF(workloads)},
+        .contenders = {contender_names, CONTENDER_COUNT},
+        .variant = "sweep",
+        .variant_help = "time only transfers, at odd sizes from 4 B to 1 GiB",
+        .seconds = 0.1,
+    };
+    session *run = shared_zeros(sizeof *run);
+    run->chosen = options_parse(&about, argc, argv);
+    if (run->chosen.variant)
+        for (size_t i = 0; i < COUNT_OF(sweep_sizes); i++)
+            add_items(run, sweep_sizes[i], true);
+    else
+        add_items(run, TRANSFER_SIZE, false);
+    if (run->item_count == 0)
+        errx(2, "--sweep needs upload or download among the workloads");
+
+    table results = {.name = "workloads"};
+    memcpy(results.columns, contender_names, sizeof contender_names);
+    for (backend on = 0; on < BACKEND_COUNT; on++) {
+        if (!chosen(run->chosen.backends, on))
+            continue;
+        run_backend(run, on);
+        add_rows(&results, run, on);
+    }
+    return report(&run->entrants[0][0], BACKEND_COUNT * CONTENDER_COUNT, &results, 1,
+                  run->chosen.json, run->chosen.backends_named);
+}
