@@ -75,3 +75,9 @@ add_executable(bench_runtime
 target_link_libraries(bench_runtime PRIVATE bench_harness)
 target_compile_definitions(bench_runtime PRIVATE BENCH_HAS_WGPU=$<TARGET_EXISTS:bench_wgpu>)
 bench_add_kernel(bench_runtime runtime/tiny)
+
+add_executable(bench_kernels kernels/main.c kernels/problems.c kernels/starting.c)
+target_link_libraries(bench_kernels PRIVATE bench_harness)
+foreach(name stream reduction scan histogram transpose stencil sgemm nbody)
+  bench_add_kernel(bench_kernels kernels/${name})
+endforeach()

@@ -22,7 +22,7 @@ static struct batch {
     WGPUCommandEncoder encoder;
     WGPUComputePassEncoder pass;
     const kernel *bound_kernel;
-    const bindable *bound_buffer;
+    WGPUBindGroup bound_group;
     uint32_t dispatch_count;
 } batch;
 
@@ -258,15 +258,15 @@ static WGPUBindGroup group_of(bindable *bound)
 
 static void enqueue(const dispatch *command)
 {
-    bindable *bound = command->buffers[0].object;
+    WGPUBindGroup group = group_of(command->buffers[0].object);
     if (!batch.pass)
         batch.pass = wgpuCommandEncoderBeginComputePass(open_encoder(), NULL);
     if (command->kernel != batch.bound_kernel)
         wgpuComputePassEncoderSetPipeline(batch.pass, command->kernel->object);
-    if (bound != batch.bound_buffer)
-        wgpuComputePassEncoderSetBindGroup(batch.pass, 0, group_of(bound), 0, NULL);
+    if (group != batch.bound_group)
+        wgpuComputePassEncoderSetBindGroup(batch.pass, 0, group, 0, NULL);
     batch.bound_kernel = command->kernel;
-    batch.bound_buffer = bound;
+    batch.bound_group = group;
     wgpuComputePassEncoderSetPushConstants(batch.pass, 0, command->kernel->push_size,
                                            command->push);
     wgpuComputePassEncoderDispatchWorkgroups(batch.pass, command->groups[0], command->groups[1], 1);

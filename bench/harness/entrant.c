@@ -50,6 +50,8 @@ static _Noreturn void run_child(entrant *runner, const course *cases)
     dup2(STDERR_FILENO, STDOUT_FILENO); /* what a driver prints stays out of the report */
     program_invocation_short_name = describe(runner, "opening");
     alarm(cases->timeout);
+    if (cases->before_open)
+        cases->before_open(cases->context);
     const contender *api = load(runner->name);
     api->open(&runner->request, &runner->device);
     runner->opened = true;
@@ -84,6 +86,11 @@ void entrant_run(entrant *runner, const course *cases)
         if (!in_case || last + 1 == cases->case_count)
             return;
     }
+}
+
+bool same_device(const entrant *one, const entrant *other)
+{
+    return one->opened && other->opened && device_rank(&one->device, &other->device);
 }
 
 bool entrant_failed(const entrant *runner, bool required)

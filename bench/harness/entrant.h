@@ -15,6 +15,7 @@ extern const char *const backend_names[BACKEND_COUNT];
 typedef struct entrant {
     const char *name; /* "libhal", or the X of the module libbench_X.so */
     device_request request;
+    bool unlisted; /* another entrant already names its device in the report */
     bool opened;
     device_id device;
     size_t next_case;
@@ -26,7 +27,8 @@ typedef struct course {
     const char *(*case_name)(size_t index, void *context);
     figure (*run_case)(const contender *api, size_t index, void *context); /* in the child */
     void *context;
-    unsigned timeout; /* in seconds, for opening the device and for each case */
+    unsigned timeout;                   /* in seconds, for opening the device and for each case */
+    void (*before_open)(void *context); /* optional, in the child */
 } course;
 
 /* Zeroed memory that children share with their parent. */
@@ -34,6 +36,8 @@ void *shared_zeros(size_t size);
 
 /* After a case that fails, a new child goes on with the next. */
 void entrant_run(entrant *runner, const course *cases);
+
+bool same_device(const entrant *one, const entrant *other);
 
 /* Its name, or "plain" for the backend's own API. */
 const char *entrant_role(const entrant *runner);

@@ -93,7 +93,7 @@ static void print_text(const entrant *entrants, size_t entrant_count, const tabl
                        size_t table_count)
 {
     for (const entrant *runner = entrants; runner < entrants + entrant_count; runner++)
-        if (runner->name)
+        if (runner->name && !runner->unlisted)
             printf("%-7s%-7s %s\n", runner->request.backend, entrant_role(runner),
                    runner->opened ? runner->device.name : "(unavailable)");
     for (size_t i = 0; i < table_count; i++)
@@ -144,7 +144,7 @@ static void print_json(const entrant *entrants, size_t entrant_count, const tabl
 {
     json_t *devices = json_array(), *root = json_pack("{so}", "devices", devices);
     for (const entrant *runner = entrants; runner < entrants + entrant_count; runner++)
-        if (runner->opened)
+        if (runner->opened && !runner->unlisted)
             json_array_append_new(
                 devices, json_pack("{ss ss so?}", "backend", runner->request.backend, "contender",
                                    entrant_role(runner), "name", json_string(runner->device.name)));

@@ -91,12 +91,7 @@ static void enter(session *run, backend on, size_t who, const char *name)
         (device_request){.backend = backend_names[on], .device = run->entrants[on][LIBHAL].device};
     run->running_facts = run->facts[on][who];
     const size_t count = chosen(run->chosen.contenders, who) ? run->item_count : 0;
-    entrant_run(runner, &(course){count, item_name, run_item, run, run->chosen.timeout});
-}
-
-static bool same_device(const entrant *one, const entrant *other)
-{
-    return one->opened && other->opened && device_rank(&one->device, &other->device);
+    entrant_run(runner, &(course){count, item_name, run_item, run, run->chosen.timeout, NULL});
 }
 
 static void run_backend(session *run, backend on)
