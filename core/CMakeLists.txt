@@ -1,3 +1,24 @@
-add_library(hal SHARED log.c)
+# inih's switches are globals, so libhal needs a hidden copy of its own.
+find_library(INIH_ARCHIVE libinih.a REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+add_library(hal SHARED
+  accounting.c budget.c buffer.c cache.c coherence.c commands.c compile.c config.c device.c
+  dispatch.c error.c files.c handles.c hazards.c loader.c log.c mapping.c names.c pipeline.c pool.c
+  queue.c selection.c signature.c source.c staging.c timeline.c tlsf.c transfer.c variables.c workers.c)
 add_library(hal::hal ALIAS hal)
-target_include_directories(hal PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_include_directories(hal PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                               PRIVATE ${PROJECT_SOURCE_DIR} ${XXHASH_INCLUDE_DIR})
+target_compile_definitions(hal PRIVATE XXH_INLINE_ALL)
+target_link_libraries(hal PRIVATE ${INIH_ARCHIVE} Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(hal PRIVATE LINKER:-z,nodelete
+                                LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(hal PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                                     INSTALL_RPATH ""
+                                     LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+# A command passes through several files, and takes only tens of nanoseconds.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT lto_works)
+set_target_properties(hal PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ${lto_works}
+                                     INTERPROCEDURAL_OPTIMIZATION_RELWITHDEBINFO ${lto_works})

@@ -4,12 +4,12 @@
  * What the core guarantees, so that a plugin checks none of it:
  * - Every span lies within its block. Copies, fills, transfers and grids are never empty, the two
  *   sides of a copy never overlap, and the device's limits are kept.
- * - No block, kernel or queue is destroyed while unfinished work uses it.
+ * - No block or kernel is destroyed while unfinished work uses it.
  * - Calls for one device never overlap, except for the entries marked "Concurrent". They may come
  *   from any thread.
  *
- * An entry that fails returns host->fail(...) and leaves things as they were. After
- * HAL_ERROR_DEVICE_LOST, or any failure of flush, poll or sleep, the core only destroys things. */
+ * An entry that fails returns host->fail(...) and leaves things as they were, so that the core can
+ * call it again later. After HAL_ERROR_DEVICE_LOST the core only destroys things, queues first. */
 #ifndef HAL_PLUGIN_H
 #define HAL_PLUGIN_H
 
@@ -180,6 +180,7 @@ typedef struct hal_compute_device {
     void (*kernel_destroy)(hal_plugin_device *device, hal_plugin_kernel *kernel);
 
     hal_status (*queue_create)(hal_plugin_device *device, hal_plugin_queue **queue);
+    /* After a failure, work may be unfinished: this must not return while any can still run. */
     void (*queue_destroy)(hal_plugin_queue *queue);
 
     /* Commands. Each may start at once, or as late as the next flush. */

@@ -1,0 +1,168 @@
+/* Checking a dispatch, and laying out its arguments. */
+#include "buffer.h"
+#include "pipeline.h"
+#include "timeline.h"
+
+static hal_status check_grid(const hal_limits *limits, const uint32_t groups[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        if (groups[axis] > limits->max_group_count[axis])
+            return FAIL(HAL_ERROR_LIMIT, "%u groups along %c are past max_group_count[%d], %u",
+                        groups[axis], 'x' + axis, axis, limits->max_group_count[axis]);
+    return HAL_OK;
+}
+
+static hal_status check_description(const hal_device *device, const hal_dispatch_desc *desc)
+{
+    const hal_pipeline_info *info = &desc->pipeline->info;
+    REQUIRE(desc->pipeline->device == device, "it belongs to another device");
+    REQUIRE_ZERO_TAIL(desc);
+    REQUIRE(desc->buffer_count >= info->slot_count,
+            "too few buffers: the kernel takes %u, and buffer_count is %u", info->slot_count,
+            desc->buffer_count);
+    REQUIRE(desc->buffers || !desc->buffer_count, "buffers is NULL");
+    REQUIRE(desc->push_size >= info->push_size,
+            "too few push bytes: the kernel takes %u, and push_size is %" PRIu64, info->push_size,
+            desc->push_size);
+    REQUIRE(desc->push || !desc->push_size, "push is NULL");
+    REQUIRE(desc->reached || !desc->reached_count, "reached is NULL");
+    if (desc->reached_count > HAL_MAX_SLOTS)
+        return FAIL(HAL_ERROR_LIMIT, "reached_count is %u, past the limit of %d",
+                    desc->reached_count, HAL_MAX_SLOTS);
+    return HAL_OK;
+}
+
+static hal_status bind(const hal_dispatch_desc *desc, const struct binding *binding,
+                       struct touch *touch, hal_span *span)
+{
+    const hal_pipeline *pipeline = desc->pipeline;
+    hal_buffer *buffer = desc->buffers[binding->slot];
+    hal_range range = desc->ranges ? desc->ranges[binding->slot] : (hal_range){0};
+    REQUIRE(buffer, "the kernel uses it, but its buffer is NULL");
+    TRY(buffer_check(pipeline->device, buffer, range.offset, range.size));
+    if (range.size == 0)
+        range.size = buffer->size - range.offset;
+
+    *span = buffer_span(buffer, range.offset, range.size);
+    *touch = (struct touch){buffer->root, buffer_extent(buffer, range.offset, range.size),
+                            binding->writes && range.size > 0};
+    REQUIRE((span->offset & (pipeline->binding_alignment - 1)) == 0,
+            "offset %" PRIu64
+            " in buffer \"%s\" cannot be bound: it needs an alignment of %u bytes",
+            span->offset - buffer->root->offset, buffer_label(buffer), pipeline->binding_alignment);
+    if (range.size > binding->max_size)
+        return FAIL(HAL_ERROR_LIMIT,
+                    "%" PRIu64 " bytes of buffer \"%s\" are past %s, %" PRIu64 ": bind a range",
+                    range.size, buffer_label(buffer),
+                    binding->uniform ? "max_uniform_size" : "max_binding_size", binding->max_size);
+    return HAL_OK;
+}
+
+static hal_status reach(const hal_device *device, const hal_buffer_use *use, struct touch *touch,
+                        hal_span *span)
+{
+    TRY(buffer_check(device, use->buffer, 0, 0));
+    REQUIRE((unsigned)use->access <= HAL_ACCESS_READ_WRITE, "unknown access %d", use->access);
+    hal_buffer *buffer = use->buffer;
+    *span = buffer_span(buffer, 0, buffer->size);
+    *touch = (struct touch){buffer->root, buffer_extent(buffer, 0, buffer->size),
+                            use->access != HAL_ACCESS_READ && buffer->size > 0};
+    return HAL_OK;
+}
+
+/* Writes the layout that <hal/plugin.h> describes. */
+static void write_constants(const hal_pipeline *pipeline, const void *push, hal_span *spans,
+                            char *constants)
+{
+    uint32_t count = pipeline->binding_count;
+    if (pipeline->constants_size)
+        memset(constants + round_up(pipeline->constants_size, 8) - 8, 0, 8);
+    if (pipeline->passes_offsets) {
+        for (uint32_t i = 0; i < count; i++, constants += sizeof(uint64_t))
+            memcpy(constants, &spans[i].offset, sizeof(uint64_t));
+    }
+    if (pipeline->passes_sizes) {
+        for (uint32_t i = 0; i < count; i++, constants += sizeof(uint32_t))
+            memcpy(constants, &(uint32_t){(uint32_t)spans[i].size}, sizeof(uint32_t));
+    }
+    if (pipeline->info.push_size)
+        memcpy(constants, push, pipeline->info.push_size);
+    for (uint32_t i = 0; i < count && pipeline->passes_offsets; i++)
+        spans[i] = (hal_span){spans[i].block, 0, spans[i].block->size};
+}
+
+static hal_status record(hal_queue *queue, const hal_dispatch_desc *desc, const uint32_t groups[3])
+{
+    hal_device *device = queue->device;
+    hal_pipeline *pipeline = desc->pipeline;
+    TRY(check_description(device, desc));
+    TRY(check_grid(&device->info.limits, groups));
+
+    struct touch touches[2 * HAL_MAX_SLOTS];
+    hal_span spans[2 * HAL_MAX_SLOTS];
+    uint32_t count = 0;
+    for (; count < pipeline->binding_count; count++) {
+        hal_status status = bind(desc, &pipeline->bindings[count], &touches[count], &spans[count]);
+        if (status != HAL_OK) {
+            error_prepend("slot %u: ", pipeline->bindings[count].slot);
+            return status;
+        }
+    }
+    for (uint32_t i = 0; i < desc->reached_count; i++, count++)
+        TRY(reach(device, &desc->reached[i], &touches[count], &spans[count]));
+    if (!groups[0] || !groups[1] || !groups[2])
+        return device_usable(device);
+    if (device->download_count)
+        TRY(staging_settle(device, desc->push, pipeline->info.push_size, NULL));
+
+    size_t spans_size = count * sizeof *spans;
+    size_t argument_size = spans_size + round_up(pipeline->constants_size, 8);
+    struct command *command;
+    TRY(queue_record(queue, COMMAND_DISPATCH, touches, count, argument_size, &command));
+    hal_span *kept = queue_take_arguments(queue, argument_size);
+    for (uint32_t i = 0; i < count; i++)
+        kept[i] = spans[i];
+    write_constants(pipeline, desc->push, kept, (char *)(kept + count));
+    command->launch = (hal_launch){
+        .kernel = pipeline->kernel,
+        .parameters = pipeline->parameters,
+        .buffers = kept,
+        .reached = kept + pipeline->binding_count,
+        .constants = kept + count,
+        .parameter_count = pipeline->parameter_count,
+        .buffer_count = pipeline->binding_count,
+        .reached_count = desc->reached_count,
+        .constants_size = pipeline->constants_size,
+        .groups = {groups[0], groups[1], groups[2]},
+    };
+    pipeline->last_use[queue->index] = queue->recorded;
+    return HAL_OK;
+}
+
+static hal_status dispatch(hal_queue *queue, const hal_dispatch_desc *desc,
+                           const uint32_t groups[3], bool blocking)
+{
+    REQUIRE_POINTER(desc);
+    REQUIRE(desc->pipeline, "pipeline is NULL");
+    hal_device *device = queue->device;
+    device_lock(device);
+    hal_status status = record(queue, desc, groups);
+    if (status != HAL_OK)
+        error_prepend("pipeline \"%s\": ", desc->pipeline->label);
+    else if (blocking)
+        status = device_end_wait(device, queue_wait_for_command(queue, queue->recorded));
+    return device_unlock_with(device, status);
+}
+
+hal_status hal_queue_dispatch(hal_queue *queue, const hal_dispatch_desc *desc, uint32_t x,
+                              uint32_t y, uint32_t z)
+{
+    return REPORT(queue ? dispatch(queue, desc, (uint32_t[]){x, y, z}, false) : FAIL_NULL(queue));
+}
+
+hal_status hal_dispatch(hal_device *device, const hal_dispatch_desc *desc, uint32_t x, uint32_t y,
+                        uint32_t z)
+{
+    return REPORT(device ? dispatch(device->queues[0], desc, (uint32_t[]){x, y, z}, true)
+                         : FAIL_NULL(device));
+}

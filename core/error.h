@@ -1,0 +1,54 @@
+/* Error text. A failure is drafted where it happens, gains context on its way up, and becomes
+ * hal_last_error() only if the public call fails too. */
+#ifndef HAL_CORE_ERROR_H
+#define HAL_CORE_ERROR_H
+
+#include "util.h"
+
+/* Room for a compiler's first few dozen complaints. */
+#define ERROR_CAPACITY 4096
+
+void error_set(const char *format, ...) PRINTF_LIKE(1);
+void error_append(const char *format, ...) PRINTF_LIKE(1);
+void error_prepend(const char *format, ...) PRINTF_LIKE(1);
+const char *error_draft(void);
+void error_publish(const char *call);
+
+/* FAIL as a function, for the plugins' host table. */
+hal_status error_fail(hal_status status, const char *format, ...) PRINTF_LIKE(2);
+
+#define FAIL(status, ...) (error_set(__VA_ARGS__), (hal_status)(status))
+#define FAIL_NO_MEMORY() FAIL(HAL_ERROR_OUT_OF_MEMORY, "out of host memory")
+
+#define FAIL_NULL(pointer) FAIL(HAL_ERROR_INVALID_ARGUMENT, #pointer " is NULL")
+
+#define REQUIRE(condition, ...)                                                                    \
+    do {                                                                                           \
+        if (!(condition))                                                                          \
+            return FAIL(HAL_ERROR_INVALID_ARGUMENT, __VA_ARGS__);                                  \
+    } while (0)
+
+#define REQUIRE_POINTER(pointer) REQUIRE(pointer, #pointer " is NULL")
+
+#define REQUIRE_ZERO_TAIL(desc)                                                                    \
+    REQUIRE(all_zero((desc)->reserved, sizeof(desc)->reserved),                                    \
+            "the description's reserved fields are not zero")
+
+/* Checks an out-pointer, and clears it so that a refusal leaves nothing stale. */
+#define CLEAR_OUT(pointer)                                                                         \
+    do {                                                                                           \
+        REQUIRE_POINTER(pointer);                                                                  \
+        *(pointer) = NULL;                                                                         \
+    } while (0)
+
+static inline hal_status error_report(const char *call, hal_status status)
+{
+    if (status != HAL_OK)
+        error_publish(call);
+    return status;
+}
+
+/* Every public call that can fail returns through this. */
+#define REPORT(status) error_report(__func__, status)
+
+#endif

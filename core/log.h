@@ -1,0 +1,10 @@
+#ifndef HAL_CORE_LOG_H
+#define HAL_CORE_LOG_H
+
+#include "util.h"
+
+hal_status log_check_variable(void);
+bool log_enabled(hal_log_level level);
+void log_message(hal_log_level level, const char *format, ...) PRINTF_LIKE(2);
+
+#endif

@@ -1,0 +1,158 @@
+#include "staging.h"
+
+#include "buffer.h"
+#include "timeline.h"
+
+/* Enough to keep the link busy while every copy thread fills another chunk. */
+#define STAGING_LIMIT (48 * MIB)
+
+/* Bounds the search for downloads that overlap some host memory. */
+#define MAX_DOWNLOADS 256
+
+static hal_status wait_for_oldest(hal_device *device, bool *waited)
+{
+    *waited = true;
+    for (unsigned i = 0; i < device->queue_count; i++) {
+        hal_queue *queue = device->queues[i];
+        const struct staged *upload = queue->staging.uploads.first;
+        const struct staged *download = queue->staging.downloads.first;
+        if (!upload && !download)
+            continue;
+        /* Flushing it all keeps the device busy meanwhile, and batches long. */
+        uint64_t oldest = min_u64(upload ? upload->command : UINT64_MAX,
+                                  download ? download->command : UINT64_MAX);
+        TRY(queue_flush(queue, queue->recorded));
+        return queue_wait_for_command(queue, oldest);
+    }
+    *waited = false;
+    return HAL_OK;
+}
+
+static hal_status allocate(hal_device *device, uint64_t size, struct allocation *allocation)
+{
+    struct pool *pool = &device->pools[STAGING_POOL];
+    struct pool_request request = {.size = size};
+    for (bool waited = true; waited && (pool->stats.used + size > STAGING_LIMIT ||
+                                        device->download_count >= MAX_DOWNLOADS);)
+        TRY(wait_for_oldest(device, &waited));
+    if (pool_take(pool, &request, allocation))
+        return HAL_OK;
+    TRY(device_poll(device));
+    return pool_take(pool, &request, allocation) ? HAL_OK : pool_grow(pool, &request, allocation);
+}
+
+hal_status staging_acquire(hal_device *device, uint64_t size, struct staged **staged)
+{
+    struct allocation allocation;
+    TRY(allocate(device, size, &allocation));
+    *staged = malloc(sizeof **staged);
+    if (!*staged) {
+        pool_free(&allocation);
+        return FAIL_NO_MEMORY();
+    }
+    **staged = (struct staged){.allocation = allocation, .size = size};
+    device->pools[STAGING_POOL].stats.used += size;
+    return HAL_OK;
+}
+
+void staging_release(struct staged *staged)
+{
+    staged->allocation.block->pool->stats.used -= staged->size;
+    pool_free(&staged->allocation);
+    free(staged);
+}
+
+static hal_status record(hal_queue *queue, enum command_type type, struct staged *staged,
+                         hal_buffer *buffer, uint64_t offset)
+{
+    bool upload = type == COMMAND_UPLOAD;
+    struct touch touch = {buffer->root, buffer_extent(buffer, offset, staged->size), upload};
+    struct command *command;
+    TRY(queue_record(queue, type, &touch, 1, 0, &command));
+    *(upload ? &command->to : &command->from) = buffer_span(buffer, offset, staged->size);
+    *(upload ? &command->from : &command->to) =
+        (hal_span){&staged->allocation.block->native, staged->allocation.offset, staged->size};
+    staged->command = queue->recorded;
+    return HAL_OK;
+}
+
+hal_status staging_upload(hal_queue *queue, struct staged *staged, hal_buffer *buffer,
+                          uint64_t offset)
+{
+    hal_status status = record(queue, COMMAND_UPLOAD, staged, buffer, offset);
+    if (status == HAL_OK)
+        staging_hand_over(queue, staged, NULL);
+    else
+        staging_release(staged);
+    return status;
+}
+
+hal_status staging_download(hal_queue *queue, struct staged *staged, hal_buffer *buffer,
+                            uint64_t offset)
+{
+    return record(queue, COMMAND_DOWNLOAD, staged, buffer, offset);
+}
+
+static struct extent host_extent(const void *data, uint64_t size)
+{
+    return (struct extent){(uintptr_t)data, (uintptr_t)data + size};
+}
+
+void staging_hand_over(hal_queue *queue, struct staged *staged, void *destination)
+{
+    struct staging_queue *staging = &queue->staging;
+    struct staged_fifo *fifo = destination ? &staging->downloads : &staging->uploads;
+    if (destination) {
+        struct extent extent = host_extent(destination, staged->size);
+        if (fifo->first)
+            extent = (struct extent){min_u64(extent.begin, staging->destinations.begin),
+                                     max_u64(extent.end, staging->destinations.end)};
+        staging->destinations = extent;
+        queue->device->download_count++;
+    }
+    staged->destination = destination;
+    *(fifo->first ? &fifo->last->next : &fifo->first) = staged;
+    fifo->last = staged;
+}
+
+hal_status staging_settle(hal_device *device, const void *data, uint64_t size,
+                          const hal_queue *except)
+{
+    struct extent extent = host_extent(data, size);
+    for (unsigned i = 0; i < device->queue_count && device->download_count && size; i++) {
+        hal_queue *queue = device->queues[i];
+        if (queue == except || !extents_overlap(extent, queue->staging.destinations))
+            continue;
+        uint64_t last = 0;
+        for (struct staged *staged = queue->staging.downloads.first; staged; staged = staged->next)
+            if (extents_overlap(extent, host_extent(staged->destination, staged->size)))
+                last = staged->command;
+        TRY(queue_wait_for_command(queue, last));
+    }
+    return HAL_OK;
+}
+
+static void drain(hal_queue *queue, struct staged_fifo *fifo, bool deliver)
+{
+    hal_device *device = queue->device;
+    while (fifo->first && fifo->first->command <= device->finished[queue->index]) {
+        struct staged *staged = fifo->first;
+        fifo->first = staged->next;
+        device->download_count -= staged->destination != NULL;
+        if (staged->destination && deliver)
+            memcpy(staged->destination, staged_data(staged), staged->size);
+        staging_release(staged);
+    }
+}
+
+void staging_retire(hal_queue *queue)
+{
+    drain(queue, &queue->staging.uploads, true);
+    drain(queue, &queue->staging.downloads, true);
+}
+
+void staging_abandon(hal_queue *queue)
+{
+    drain(queue, &queue->staging.uploads, false);
+    drain(queue, &queue->staging.downloads, false);
+}

@@ -1,0 +1,55 @@
+/* Pinned memory that transfers pass through. All of these need the device's lock. */
+#ifndef HAL_CORE_STAGING_H
+#define HAL_CORE_STAGING_H
+
+#include "hazards.h"
+#include "pool.h"
+
+struct staged {
+    struct staged *next;
+    struct allocation allocation;
+    uint64_t size;
+    uint64_t command;
+    void *destination; /* of a download that is delivered when its command is seen to finish */
+};
+
+struct staged_fifo {
+    struct staged *first;
+    struct staged *last;
+};
+
+/* What a queue's unfinished commands hold, in their order. */
+struct staging_queue {
+    struct staged_fifo uploads;
+    struct staged_fifo downloads;
+    struct extent destinations; /* spans those of all `downloads` */
+};
+
+/* May wait, since staging memory is bounded. */
+hal_status staging_acquire(hal_device *device, uint64_t size, struct staged **staged);
+void staging_release(struct staged *staged);
+
+static inline void *staged_data(const struct staged *staged)
+{
+    return (char *)staged->allocation.block->native.host + staged->allocation.offset;
+}
+
+/* Record a command between staging memory and a buffer. May wait. An upload takes `staged` over,
+ * even when it fails. A download leaves it with the caller. */
+hal_status staging_upload(hal_queue *queue, struct staged *staged, hal_buffer *buffer,
+                          uint64_t offset);
+hal_status staging_download(hal_queue *queue, struct staged *staged, hal_buffer *buffer,
+                            uint64_t offset);
+
+/* Hands the queue's latest command's staging memory to the queue, which releases it once the
+ * command has finished, after copying it to `destination` unless that is NULL. */
+void staging_hand_over(hal_queue *queue, struct staged *staged, void *destination);
+
+/* Waits for the downloads that will write any of these bytes, apart from those of `except`. */
+hal_status staging_settle(hal_device *device, const void *data, uint64_t size,
+                          const hal_queue *except);
+
+void staging_retire(hal_queue *queue);
+void staging_abandon(hal_queue *queue);
+
+#endif

@@ -1,0 +1,195 @@
+#include "timeline.h"
+
+#include "buffer.h"
+
+#include <sched.h>
+
+/* Waking from a sleep can take 100 microseconds, which is a small part of any wait that outlasts
+ * the polling. On a CPU driver, polling would take a core from the work itself. */
+#define GPU_POLLING_NS 2000000
+#define CPU_POLLING_NS 20000
+
+/* Without the plugin's own sleep, naps of this share of the time so far bound the overshoot. */
+#define NAP_DIVISOR 32
+#define LONGEST_NAP_NS 1000000
+
+static void retire(hal_queue *queue, uint64_t value)
+{
+    if (value <= queue->finished_value)
+        return;
+    queue->finished_value = value;
+    queue->device->finished[queue->index] = queue->batches[value % HAL_MAX_IN_FLIGHT].last_command;
+    staging_retire(queue);
+    buffers_retire(queue);
+}
+
+static void relax(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#endif
+}
+
+/* Runs without the lock. */
+static hal_status block_until(hal_queue *queue, uint64_t value)
+{
+    const hal_compute_device *plugin = &queue->device->plugin;
+    bool on_cpu = queue->device->info.type == HAL_DEVICE_CPU;
+    uint64_t polling_ns = on_cpu ? CPU_POLLING_NS : GPU_POLLING_NS;
+    if (on_cpu && plugin->sleep)
+        return plugin->sleep(queue->native, value);
+
+    for (uint64_t start = now_ns();; relax()) {
+        if (!atomic_flag_test_and_set_explicit(&queue->polling, memory_order_acquire)) {
+            bool finished = false;
+            hal_status status = plugin->poll(queue->native, value, &finished);
+            atomic_flag_clear_explicit(&queue->polling, memory_order_release);
+            if (status != HAL_OK || finished)
+                return status;
+        }
+        uint64_t elapsed = now_ns() - start;
+        if (elapsed < polling_ns)
+            continue;
+        if (plugin->sleep)
+            return plugin->sleep(queue->native, value);
+        long nap = (long)min_u64(elapsed / NAP_DIVISOR, LONGEST_NAP_NS);
+        nanosleep(&(struct timespec){.tv_nsec = nap}, NULL);
+    }
+}
+
+static hal_status wait_for_value(hal_queue *queue, uint64_t value)
+{
+    hal_device *device = queue->device;
+    uint32_t *waiters = &queue->batches[value % HAL_MAX_IN_FLIGHT].waiters;
+    ++*waiters;
+    device_unlock(device);
+    hal_status status = block_until(queue, value);
+    device_lock(device);
+    --*waiters;
+    TRY(device_check(device, status));
+    TRY(device_usable(device));
+    retire(queue, value);
+    return HAL_OK;
+}
+
+bool queue_has_free_batch(const hal_queue *queue)
+{
+    uint64_t value = queue->flushed_value + 1;
+    return value - queue->finished_value <= HAL_MAX_IN_FLIGHT &&
+           queue->batches[value % HAL_MAX_IN_FLIGHT].waiters == 0;
+}
+
+hal_status queue_wait_for_free_batch(hal_queue *queue)
+{
+    if (queue->flushed_value - queue->finished_value == HAL_MAX_IN_FLIGHT)
+        return wait_for_value(queue, queue->finished_value + 1);
+    /* The batch has finished, and a thread that waited for it is about to notice. */
+    device_unlock(queue->device);
+    sched_yield();
+    device_lock(queue->device);
+    return HAL_OK;
+}
+
+hal_status queue_wait_for_command(hal_queue *queue, uint64_t command)
+{
+    TRY(queue_flush(queue, command));
+    TRY(device_usable(queue->device));
+    if (command <= queue->device->finished[queue->index])
+        return HAL_OK;
+    uint64_t value = queue->finished_value + 1;
+    while (queue->batches[value % HAL_MAX_IN_FLIGHT].last_command < command)
+        value++;
+    return wait_for_value(queue, value);
+}
+
+static hal_status queue_poll(hal_queue *queue)
+{
+    hal_device *device = queue->device;
+    for (bool finished = true; finished && queue->finished_value < queue->flushed_value;) {
+        uint64_t value = queue->finished_value + 1;
+        TRY(device_check(device, device->plugin.poll(queue->native, value, &finished)));
+        if (finished)
+            retire(queue, value);
+    }
+    return HAL_OK;
+}
+
+hal_status device_poll(hal_device *device)
+{
+    TRY(device_usable(device));
+    for (unsigned i = 0; i < device->queue_count; i++)
+        TRY(queue_poll(device->queues[i]));
+    return HAL_OK;
+}
+
+bool device_is_idle(const hal_device *device)
+{
+    for (unsigned i = 0; i < device->queue_count; i++)
+        if (device->finished[i] < device->queues[i]->issued)
+            return false;
+    return true;
+}
+
+/* Flushes every queue before it waits for any, so that they run side by side. */
+static hal_status wait_for_commands(hal_device *device, const uint64_t *commands, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        TRY(queue_flush(device->queues[i], commands[i]));
+    for (unsigned i = 0; i < count; i++)
+        TRY(queue_wait_for_command(device->queues[i], commands[i]));
+    return HAL_OK;
+}
+
+hal_status device_wait_all(hal_device *device)
+{
+    uint64_t commands[MAX_QUEUES];
+    for (unsigned i = 0; i < device->queue_count; i++)
+        commands[i] = device->queues[i]->recorded;
+    return wait_for_commands(device, commands, device->queue_count);
+}
+
+hal_status device_wait_for_hazards(hal_device *device, struct uses *uses, struct extent extent,
+                                   bool writes)
+{
+    struct hazards hazards;
+    hazards.queues = 0;
+    uses_find_hazards(uses, device->finished, extent, writes, &hazards);
+    uint64_t commands[MAX_QUEUES];
+    for (unsigned i = 0; i < device->queue_count; i++)
+        commands[i] = hazards_latest(&hazards, i);
+    return wait_for_commands(device, commands, device->queue_count);
+}
+
+hal_status device_wait_for_a_release(hal_device *device)
+{
+    for (unsigned i = 0; i < device->queue_count; i++) {
+        hal_queue *queue = device->queues[i];
+        if (queue->released.first)
+            return queue_wait_for_command(queue,
+                                          queue_last_use(queue, &queue->released.first->uses));
+    }
+    return HAL_OK;
+}
+
+hal_status device_end_wait(hal_device *device, hal_status status)
+{
+    if (device->has_garbage)
+        device_collect_garbage(device);
+    return status;
+}
+
+hal_status hal_queue_wait(hal_queue *queue)
+{
+    if (!queue)
+        return REPORT(FAIL_NULL(queue));
+    hal_device *device = queue->device;
+    return REPORT(
+        LOCKED(device, device_end_wait(device, queue_wait_for_command(queue, queue->recorded))));
+}
+
+hal_status hal_device_wait(hal_device *device)
+{
+    if (!device)
+        return REPORT(FAIL_NULL(device));
+    return REPORT(LOCKED(device, device_end_wait(device, device_wait_all(device))));
+}
