@@ -3,6 +3,7 @@
 #include <ftw.h>
 #include <libgen.h>
 #include <limits.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,13 +20,17 @@ static char scratch[] = "/tmp/hal-test-XXXXXX";
 static pid_t scratch_owner;
 static atomic_uint logged_errors;
 
-static char *join(const char *folder, const char *relative)
+const char *test_format(const char *format, ...)
 {
     struct kept_path *path = malloc(sizeof *path);
     cr_assert(path);
     path->next = kept_paths;
     kept_paths = path;
-    cr_assert(snprintf(path->text, PATH_MAX, "%s/%s", folder, relative) < PATH_MAX);
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(path->text, PATH_MAX, format, arguments);
+    va_end(arguments);
+    cr_assert(length < PATH_MAX);
     return path->text;
 }
 
@@ -33,7 +38,7 @@ const char *test_path(const char *relative)
 {
     char program[PATH_MAX];
     cr_assert(realpath("/proc/self/exe", program));
-    return join(dirname(dirname(program)), relative);
+    return test_format("%s/%s", dirname(dirname(program)), relative);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
@@ -55,7 +60,7 @@ const char *test_scratch_path(const char *relative)
         scratch_owner = getpid();
         cr_assert(atexit(remove_scratch) == 0);
     }
-    return join(scratch, relative);
+    return test_format("%s/%s", scratch, relative);
 }
 
 const char *test_write_file(const char *relative, const void *data, size_t size)
@@ -79,6 +84,22 @@ static void count_errors(void *user, hal_log_level level, const char *message)
     (void)fprintf(stderr, "hal: %s\n", message);
 }
 
+void test_watch_log(void)
+{
+    hal_log_set_callback(count_errors, NULL, 0);
+}
+
+void test_isolate(void)
+{
+    static const char *const cleared[] = {"HAL_PLUGINS_CONF",  "HAL_CACHE_DIR", "HAL_CACHE_SIZE",
+                                          "HAL_MEMORY_BUDGET", "HAL_LOG",       "HAL_TRACE"};
+    for (size_t i = 0; i < sizeof cleared / sizeof *cleared; i++)
+        unsetenv(cleared[i]);
+    setenv("XDG_CONFIG_HOME", test_scratch_path("config"), 1);
+    setenv("XDG_CACHE_HOME", test_scratch_path("cache"), 1);
+    setenv("CUDA_CACHE_PATH", test_scratch_path("cuda-cache"), 1);
+}
+
 hal_device *test_device_open(hal_device_desc desc, const char *backend)
 {
     const char *chosen = getenv("HAL_BACKEND");
@@ -86,7 +107,7 @@ hal_device *test_device_open(hal_device_desc desc, const char *backend)
     if (named && !strcasestr(chosen, backend))
         cr_skip_test("HAL_BACKEND leaves out %s", backend);
 
-    hal_log_set_callback(count_errors, NULL, 0);
+    test_watch_log();
     desc.backend = backend;
     desc.required_features |= HAL_FEATURE_PORTABLE_KERNELS;
     hal_device *device = NULL;

@@ -43,6 +43,17 @@
 hal_device *test_device_open(hal_device_desc desc, const char *backend);
 void test_device_close(hal_device *device);
 
+/* Prints libhal's messages, and counts its errors for test_device_close(). Only for a device that
+ * test_device_open() did not open. */
+void test_watch_log(void);
+
+/* For a suite's .init: points libhal's and the drivers' caches and the user's configuration at the
+ * scratch folder, and clears the HAL_ variables that do not choose a device. */
+void test_isolate(void);
+
+/* printf() into a string of up to PATH_MAX bytes that lasts as long as the test. */
+const char *test_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* A path below the build tree or bundle that this program runs from, such as "bin/hal". It lasts
  * as long as the test. */
 const char *test_path(const char *relative);

@@ -1,0 +1,35 @@
+/* The groups of cases. Each makes its buffers of the trial's kind of memory. */
+#ifndef HAL_CONFORMANCE_GROUPS_H
+#define HAL_CONFORMANCE_GROUPS_H
+
+#include "trial.h"
+
+/* transfers.c */
+void check_creation(struct trial *trial);
+void check_transfers(struct trial *trial);
+void check_large_transfers(struct trial *trial);
+void check_copies(struct trial *trial);
+void check_fills(struct trial *trial);
+void check_views(struct trial *trial);
+
+/* dispatches.c */
+void check_grids(struct trial *trial);
+void check_push_constants(struct trial *trial);
+void check_ranges(struct trial *trial);
+void check_many_bindings(struct trial *trial);
+void check_binding_gaps(struct trial *trial);
+void check_bounds(struct trial *trial);
+
+/* ordering.c */
+void check_hazards(struct trial *trial);
+void check_chains(struct trial *trial);
+void check_release_in_flight(struct trial *trial);
+void check_host_hazards(struct trial *trial);
+void check_random_programs(struct trial *trial);
+
+/* mappings.c */
+void check_mappings(struct trial *trial);
+void check_persistent_mappings(struct trial *trial);
+void check_hints(struct trial *trial);
+
+#endif
