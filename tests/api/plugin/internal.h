@@ -1,0 +1,76 @@
+#ifndef HAL_TESTS_TEST_PLUGIN_INTERNAL_H
+#define HAL_TESTS_TEST_PLUGIN_INTERNAL_H
+
+#include "test_plugin.h"
+
+#include <cpu_kernel.h>
+#include <hal/plugin.h>
+
+#define MAX_DEVICES 8
+
+struct hal_plugin_backend {
+    hal_device_info devices[MAX_DEVICES];
+    uint64_t atom_size;
+    uint64_t compilers;
+    uint32_t block_flags;
+    const char *failing_entry;
+};
+
+struct hal_plugin_device {
+    const hal_plugin_backend *backend;
+    const hal_device_info *info;
+    uint64_t memory_used;
+};
+
+struct hal_plugin_memory {
+    uint8_t *bytes;         /* the device's side */
+    _Atomic uint64_t users; /* commands that have not run yet */
+};
+
+struct hal_plugin_kernel {
+    cpu_kernel *function; /* NULL for SPIR-V */
+    uint32_t group_size[3];
+    uint64_t code_hash;
+    _Atomic uint64_t users;
+};
+
+extern const hal_host *host;
+HAL_API struct test_plugin_counters test_plugin_counters;
+#define COUNTER(name) (test_plugin_counters.name)
+
+/* Checks something that the core guarantees. */
+#define GUARANTEED(condition)                                                                      \
+    ((condition) ? (void)0 : host->log(HAL_LOG_ERROR, "%s: broken: %s", __func__, #condition))
+
+/* Zeroed memory. The tests never run out of it. */
+void *allocate(size_t size);
+
+hal_status block_allocate(hal_plugin_device *device, hal_block *block);
+void block_free(hal_plugin_device *device, const hal_block *block);
+hal_status memory_info(hal_plugin_device *device, uint64_t *free_size, uint64_t *total_size);
+hal_status map(hal_plugin_device *device, const hal_span *span, hal_access access);
+hal_status unmap(hal_plugin_device *device, const hal_span *span, hal_access access);
+hal_status advise(hal_plugin_device *device, const hal_span *span, hal_advice advice,
+                  hal_plugin_device *location);
+uint8_t *device_bytes(const hal_span *span);
+
+hal_status kernel_create(hal_plugin_device *device, const hal_kernel_desc *desc,
+                         hal_plugin_kernel **kernel);
+void kernel_destroy(hal_plugin_device *device, hal_plugin_kernel *kernel);
+hal_status kernel_binary(hal_plugin_device *device, hal_plugin_kernel *kernel, void **binary,
+                         uint64_t *size);
+
+hal_status queue_create(hal_plugin_device *device, hal_plugin_queue **queue);
+void queue_destroy(hal_plugin_queue *queue);
+hal_status queue_upload(hal_plugin_queue *queue, const hal_span *to, const hal_span *staging);
+hal_status queue_download(hal_plugin_queue *queue, const hal_span *staging, const hal_span *from);
+hal_status queue_copy(hal_plugin_queue *queue, const hal_span *to, const hal_span *from);
+hal_status queue_fill(hal_plugin_queue *queue, const hal_span *to, uint32_t pattern);
+hal_status queue_dispatch(hal_plugin_queue *queue, const hal_launch *launch);
+hal_status queue_prefetch(hal_plugin_queue *queue, const hal_span *span, bool to_host);
+hal_status queue_barrier(hal_plugin_queue *queue, uint32_t before, uint32_t after);
+hal_status queue_flush(hal_plugin_queue *queue, uint64_t value);
+hal_status queue_poll(hal_plugin_queue *queue, uint64_t value, bool *finished);
+hal_status queue_sleep(hal_plugin_queue *queue, uint64_t value);
+
+#endif
