@@ -42,13 +42,14 @@ function(kernel name file)
   set(modules ${modules} ${module}.spv PARENT_SCOPE)
 endfunction()
 
-foreach(name aliases bounds buffer_arrays constants conversions divergence memory_model packing
-             precise shared_blocks shared_initializer shared_memory stray_arrays vectors)
+foreach(name aliases all_shared_memory bounds buffer_arrays constants conversions divergence
+             memory_model packing precise shared_blocks shared_initializer shared_memory
+             stray_arrays vectors)
   kernel(${name} ${name}.comp)
 endforeach()
 
-foreach(name dot_products entry_points hostile_names rare_atomics rare_values rounded_stores
-             signed_remainders special_reals variable_pointers)
+foreach(name dot_products entry_points hostile_names rare_atomics rare_declarations rare_values
+             rounded_stores signed_remainders special_reals variable_pointers)
   kernel(${name} ${name}.spvasm)
 endforeach()
 
@@ -77,7 +78,7 @@ endforeach()
 kernel(flow common_source.comp -DFLOW)
 kernel(flow_1_0 common_source.comp -DFLOW SPIRV 1.0)
 kernel(flow_debug common_source.comp -DFLOW -g)
-kernel(shared_memory_debug shared_memory.comp -gVS)
+kernel(precise_debug precise.comp -gVS)
 kernel(composites common_source.comp)
 
 kernel(std140_uniform layouts.comp -DLAYOUT=std140 -DKIND=uniform)

@@ -35,6 +35,29 @@ static void shared_memory(struct trial *trial, uint32_t a, uint32_t b, uint32_t 
         EXPECT(prefix_sum(trial, 2));
 }
 
+static void all_shared_memory(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
+{
+    (void)a, (void)b;
+    uint32_t words = trial->desc.constants->value.u32, group = trial->sample / GROUP_SIZE;
+    EXPECT(c % words * 7 + group);
+    EXPECT((words - 1) * 7 + group);
+}
+
+/* CUDA needs another kind of declaration above 48 KiB. */
+static void up_to_the_limit(struct trial *trial)
+{
+    static hal_constant words;
+    words.value.u32 = hal_device_get_info(trial->device)->limits.max_shared_size / 4;
+    trial->desc.constants = &words;
+    trial->desc.constant_count = 1;
+    trial_run_table(trial);
+
+    hal_pipeline *pipeline = NULL;
+    words.value.u32++;
+    ASSERT_REFUSED(hal_pipeline_create(trial->device, &trial->desc, &pipeline), HAL_ERROR_LIMIT,
+                   "max_shared_size");
+}
+
 static void shared_initializer(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
 {
     (void)b, (void)c;
@@ -49,7 +72,7 @@ static void shared_blocks(struct trial *trial, uint32_t a, uint32_t b, uint32_t 
 }
 
 KERNEL_TEST(cooperation, shared_memory, {"shared_memory", .words = shared_memory},
-            {"shared_memory_debug", .words = shared_memory},
+            {"all_shared_memory", .words = all_shared_memory, .check = up_to_the_limit},
             {"shared_initializer", .words = shared_initializer,
              .needs = HAL_FEATURE_SHARED_INITIALIZER})
 

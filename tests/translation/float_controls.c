@@ -90,6 +90,7 @@ static void rounded_stores(struct trial *trial, uint32_t a, uint32_t b, uint32_t
 
 KERNEL_TEST(float_controls, precise_and_special_values,
             {"precise", .words = precise, .operand = real_operands},
+            {"precise_debug", .words = precise, .operand = real_operands},
             {"special_reals", .words = special_reals, .operand = special_operand,
              .needs = HAL_FEATURE_INF_NAN_PRESERVE_F32},
             {"rounded_stores", .words = rounded_stores, .operand = real_operands,

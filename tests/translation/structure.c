@@ -89,11 +89,24 @@ static void constants(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
 #include "kernels/constants.inc"
 }
 
+static void rare_declarations(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
+{
+    EXPECT(pattern_word(10));
+    EXPECT(pattern_word(2));
+    EXPECT(c % 3 == 0 ? 9 : c % 3 == 1 ? 2 : 9 % 4);
+    EXPECT_NEAR("QuantizeToF16", -0x1.998p-4L, 0);
+    EXPECT_NEAR("Frexp", -0.8F, 0);
+    EXPECT_AS("Frexp's exponent", -3);
+    EXPECT(a < b && a < c);
+    EXPECT(a < b || a < c);
+}
+
+#define OVERRIDDEN .desc = {.constants = overrides, .constant_count = COUNT_OF(overrides)}
 #define WIDTHS (HAL_FEATURE_INT8 | HAL_FEATURE_INT16 | HAL_FEATURE_INT64 | HAL_FEATURE_F64)
 
 KERNEL_TEST(structure, specialization, {"constants", .words = constants, .needs = WIDTHS},
-            {"constants", .words = constants, .needs = WIDTHS,
-             .desc = {.constants = overrides, .constant_count = COUNT_OF(overrides)}})
+            {"constants", .words = constants, .needs = WIDTHS, OVERRIDDEN},
+            {"rare_declarations", .words = rare_declarations, OVERRIDDEN})
 
 static void signed_remainders(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
 {
