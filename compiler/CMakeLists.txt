@@ -4,7 +4,14 @@ hal_add_module(hal_compiler
   compiler.c job.c
   glsl/glsl.c glsl/includes.c
   spirv/capabilities.c spirv/constants.c spirv/declarations.c spirv/module.c spirv/rebind.c
-  spirv/reflect.c spirv/specialize.c spirv/uses.c spirv/validate.c)
+  spirv/reflect.c spirv/specialize.c spirv/uses.c spirv/validate.c
+  translate/arithmetic.c translate/builtins.c translate/composite.c translate/control.c
+  translate/conversion.c translate/extended.c translate/formulas.c translate/integer_dot.c
+  translate/kernel.c translate/matrices.c translate/memory.c translate/pointers.c
+  translate/structure.c translate/subgroups.c translate/synchronization.c translate/values.c)
+hal_embed(hal_compiler
+  prelude/common.inc prelude/cuda.cu prelude/opencl.cl prelude/portable.cl prelude/ptx.inc
+  prelude/subgroups.inc)
 target_include_directories(hal_compiler PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(hal_compiler PRIVATE
   PkgConfig::GLSLANG glslang-default-resource-limits stdc++ m Threads::Threads)

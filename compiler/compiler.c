@@ -1,6 +1,6 @@
 /* The module's entries, and the order of the stages. */
 #include "glsl/glsl.h"
-#include "spirv/module.h"
+#include "translate/translate.h"
 
 #include <string.h>
 
@@ -69,7 +69,8 @@ static struct bytes run_translation(struct job *job, const void *argument)
         set_entry(job, reflection, string_at(module->entry_point, 3));
         return request->keep_bindings ? module_write(module) : rebind(module, reflection);
     }
-    job_fail(job, HAL_ERROR_UNSUPPORTED, "this build translates no SPIR-V to CUDA C or OpenCL C");
+    set_entry(job, reflection, COMPILER_ENTRY_POINT);
+    return translate(module, request, reflection);
 }
 
 static hal_status translate_spirv(const struct compiler_request *request,

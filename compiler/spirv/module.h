@@ -188,6 +188,7 @@ struct capabilities read_capabilities(const struct module *module, enum compiler
 hal_features validate(const struct module *module);
 /* NULL if SPIRV-Tools is older than the capability. */
 const char *capability_name(struct job *job, uint32_t capability);
+const char *opcode_name(uint32_t opcode);
 
 /* declarations.c */
 

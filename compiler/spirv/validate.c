@@ -1,4 +1,4 @@
-/* What SPIRV-Tools is asked. */
+/* What SPIRV-Tools is asked. Its header defines a constant, so only one file can include it. */
 #include "spirv/module.h"
 
 #include <spirv-tools/libspirv.h>
@@ -75,4 +75,9 @@ const char *capability_name(struct job *job, uint32_t capability)
     job_own(job, text, release_text);
     const char *name = text->str + strlen("OpCapability ");
     return job_format(job, "%.*s", (int)strcspn(name, "\n"), name);
+}
+
+const char *opcode_name(uint32_t opcode)
+{
+    return spvOpcodeString(opcode);
 }
