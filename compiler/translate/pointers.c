@@ -130,7 +130,8 @@ struct pointer pointer_to_element(struct translator *t, struct pointer pointer, 
         pointer.row_major = member->decorations.flags & DECORATED_ROW_MAJOR;
         pointer.is_volatile |= is_coherent(&member->decorations, pointer.space);
     } else {
-        pointer.offset += MIN(index * step_inside(t, &pointer), FAR_OFFSET);
+        uint64_t distance = index * step_inside(t, &pointer);
+        pointer.offset += MIN(distance, FAR_OFFSET);
     }
     pointer.offset = MIN(pointer.offset, FAR_OFFSET);
     return pointer;
