@@ -21,16 +21,33 @@ static struct {
     NVRTC_FUNCTIONS(AS_MEMBER)
 } nvrtc;
 
+static bool needs_untranslated_feature(const char *path)
+{
+    const char *name = strrchr(path, '/');
+    return strstr(name, "DenormFlushToZero") || strstr(name, "RoundingModeRTZ") ||
+           (strstr(name, "/atomic_") && strstr(name, "_16."));
+}
+
 static void compile(const char *path)
 {
+    /* Optimized modules are made for a newer GPU than the default, whose prelude differs. */
+    static const hal_device_info hopper = {
+        .features = UINT64_MAX, .limits.subgroup_size = 32, .cuda_arch = 90};
+    const hal_device_info *target = strstr(path, ".opt.spv") ? &hopper : NULL;
+    const hal_pipeline_desc desc = {.path = path};
     hal_code *code = NULL;
-    if (hal_compile(&(hal_pipeline_desc){.path = path}, HAL_FORMAT_CUDA, NULL, &code) != HAL_OK) {
+    if (needs_untranslated_feature(path)) {
+        ASSERT_REFUSED(hal_compile(&desc, HAL_FORMAT_CUDA, NULL, &code), HAL_ERROR_UNSUPPORTED,
+                       "lacks");
+        return;
+    }
+    if (hal_compile(&desc, HAL_FORMAT_CUDA, target, &code) != HAL_OK) {
         cr_expect_fail("%.900s", hal_last_error());
         return;
     }
     nvrtcProgram program = NULL;
     cr_assert(nvrtc.nvrtcCreateProgram(&program, code->data, "kernel.cu", 0, NULL, NULL) == 0);
-    const char *options[] = {"--gpu-architecture=sm_90"};
+    const char *options[] = {target ? "--gpu-architecture=sm_90" : "--gpu-architecture=sm_75"};
     if (nvrtc.nvrtcCompileProgram(program, COUNT_OF(options), options) != NVRTC_SUCCESS) {
         size_t size = 0;
         cr_assert(nvrtc.nvrtcGetProgramLogSize(program, &size) == 0);
