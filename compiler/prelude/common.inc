@@ -27,8 +27,13 @@ HAL_FUNCTION u32 hal_count(u32 size, u32 end, u32 stride)
     return end == stride ? size / stride : size < end ? 0u : (size - end) / stride + 1u;
 }
 
-/* An index into an array outside a binding. */
-#define hal_clamp(index, last) min(index, last)
+/* An index into an array outside a binding. Compilers turn a minimum with 1 into a branch, and then
+ * copy the code that follows for each side of it. */
+#define hal_clamp(index, last) ((last) == 1 ? (index) & 1u : min(index, last))
+
+/* As an array of rows, from which compilers make better addresses than from a sum of products. */
+#define hal_step(address, index, stride)                                                           \
+    ((HAL_SHARED u8 *)((HAL_SHARED u8(*)[stride])(address) + (index)))
 
 HAL_FUNCTION void hal_clear(HAL_SHARED u8 *shared, u32 size, u32 local_index, u32 invocations)
 {

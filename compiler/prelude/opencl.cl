@@ -1,6 +1,7 @@
 /* OpenCL C 1.2. */
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Weverything"
+#define asm __asm__
 #endif
 
 typedef uchar u8;

@@ -78,7 +78,7 @@ HAL_PTX1(hal_cos, "cos.approx.ftz.f32", f32, "f", f32, "f")
 #define hal_device_fence() asm volatile("membar.gl;" ::: "memory")
 #endif
 
-#ifdef __OPENCL_VERSION__
+#ifdef __OPENCL_C_VERSION__
 #define HAL_PTX_ATOMIC_ADD(T, t)                                                                   \
     HAL_FUNCTION T hal_atomic_add_##T(HAL_GLOBAL T *address, T value)                              \
     {                                                                                              \

@@ -47,7 +47,7 @@ static struct pointer point_to_variable(struct translator *t, const struct varia
     case SpvStorageClassWorkgroup:
         pointer.space = SPACE_SHARED;
         pointer.explicit_layout = variable->type->decorations.flags & DECORATED_BLOCK;
-        pointer.place = "shared";
+        pointer.place = pointer.stepped = "shared";
         pointer.offset = variable->shared_offset;
         break;
     default:
@@ -157,6 +157,8 @@ struct pointer pointer_to_indexed(struct translator *t, struct pointer pointer, 
     uint32_t stride = (uint32_t)step_inside(t, &pointer);
     if (stride == 0)
         return pointer;
+    if (pointer.stepped)
+        pointer.stepped = FORMAT(t, "hal_step(%s, %s, %u)", pointer.stepped, index, stride);
     pointer.wide_offset = variable_offset(t, &pointer);
     pointer.index = index;
     pointer.stride = stride;
@@ -221,6 +223,8 @@ static const char *whole_offset(struct translator *t, const struct pointer *poin
 
 const char *address(struct translator *t, const struct pointer *pointer)
 {
+    if (pointer->stepped)
+        return FORMAT(t, "%s + %" PRIu64 "u", pointer->stepped, pointer->offset);
     return FORMAT(t, "%s + %s", pointer->place, whole_offset(t, pointer));
 }
 
@@ -284,7 +288,7 @@ static struct pointer move_to_neighbour(struct translator *t, const struct instr
          signed_component(t, word(in, 4), 0), stride);
     pointer.size = size_of_range(t, &pointer);
     pointer.wide_offset = offset;
-    pointer.index = NULL;
+    pointer.index = pointer.stepped = NULL;
     pointer.offset = 0;
     pointer.alignment = 1;
     return pointer;

@@ -28,6 +28,7 @@ struct pointer {
     const char *size;        /* of the range from `place` on; NULL if the indices are clamped */
     const char *wide_offset; /* a u64, or NULL */
     const char *index;       /* a u32, or NULL */
+    const char *stepped;     /* in a shared variable, the address without `offset`; else NULL */
     uint32_t stride;
     uint32_t alignment; /* of all but `offset` */
     uint64_t offset;
