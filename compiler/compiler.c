@@ -81,14 +81,4 @@ static hal_status translate_spirv(const struct compiler_request *request,
     return job_run(run_translation, &(struct translation){request, reflection}, code);
 }
 
-static struct bytes run_glslang(struct job *job, const void *glsl)
-{
-    return glsl_compile(job, glsl);
-}
-
-static hal_status compile_glsl(const struct compiler_glsl *glsl, struct compiler_output *spirv)
-{
-    return job_run(run_glslang, glsl, spirv);
-}
-
-const struct compiler hal_compiler = {compile_glsl, translate_spirv};
+const struct compiler hal_compiler = {glsl_compile, translate_spirv};

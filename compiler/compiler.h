@@ -26,7 +26,8 @@ struct compiler_glsl {
     uint32_t include_dir_count;
     uint32_t spirv_version; /* the newest that the result may have */
     /* All files are read through this, so that the cache learns what the result depends on. It
-     * gives text like `source`, for the compiler to free, or NULL if there is no such file. */
+     * gives text like `source`, for the compiler to free, or NULL if there is no such file.
+     * It is called on another thread, while the caller's waits. */
     char *(*read_file)(void *context, const char *path);
     void *context;
 };

@@ -2,13 +2,20 @@
 #include "glsl/glsl.h"
 
 #include "glsl/includes.h"
+#include "input_limits.h"
 
+#include <ctype.h>
 #include <glslang/Include/glslang_c_interface.h>
 #include <glslang/Public/resource_limits_c.h>
 #include <limits.h>
 #include <pthread.h>
+#include <signal.h>
+#include <string.h>
 
 #define MESSAGES (GLSLANG_MSG_SPV_RULES_BIT | GLSLANG_MSG_VULKAN_RULES_BIT)
+
+/* glslang recurses once for each operator of an expression, with frames of about 600 bytes. */
+#define STACK_SIZE ((size_t)MAX_STATEMENT_OPERATORS * 1024)
 
 static glslang_resource_t resources;
 
@@ -53,6 +60,21 @@ static glslang_input_t describe_input(const struct compiler_glsl *glsl)
     };
 }
 
+static void check_statements(struct job *job, const struct compiler_glsl *glsl, const char *code)
+{
+    uint32_t operators = 0;
+    for (; *code; code++) {
+        if (*code == ';')
+            operators = 0;
+        else if (strchr("+-*/%&|^~!<>=,([", *code) ||
+                 (*code == '.' && isalpha((unsigned char)code[1])))
+            operators++;
+        if (operators > MAX_STATEMENT_OPERATORS)
+            job_fail(job, HAL_ERROR_LIMIT, "a statement in %s is past the limit of %u operators",
+                     glsl->name, MAX_STATEMENT_OPERATORS);
+    }
+}
+
 static glslang_shader_t *preprocess(struct job *job, const struct compiler_glsl *glsl,
                                     struct includes *includes, glslang_input_t *input)
 {
@@ -60,6 +82,7 @@ static glslang_shader_t *preprocess(struct job *job, const struct compiler_glsl 
     input->messages = MESSAGES | GLSLANG_MSG_CASCADING_ERRORS_BIT;
     for (;;) {
         input->code = includes_flatten(includes);
+        check_statements(job, glsl, input->code);
         glslang_shader_t *shader = job_own(job, glslang_shader_create(input), release_shader);
         glslang_shader_set_preamble(shader, glsl->preamble);
         if (glslang_shader_preprocess(shader, input))
@@ -70,8 +93,9 @@ static glslang_shader_t *preprocess(struct job *job, const struct compiler_glsl 
     }
 }
 
-struct bytes glsl_compile(struct job *job, const struct compiler_glsl *glsl)
+static struct bytes run_glslang(struct job *job, const void *argument)
 {
+    const struct compiler_glsl *glsl = argument;
     static pthread_once_t started = PTHREAD_ONCE_INIT;
     pthread_once(&started, start_glslang);
 
@@ -79,6 +103,7 @@ struct bytes glsl_compile(struct job *job, const struct compiler_glsl *glsl)
     glslang_input_t *input = NEW(job, glslang_input_t, 1); /* the shader points into it */
     *input = describe_input(glsl);
     glslang_shader_t *shader = preprocess(job, glsl, includes, input);
+    check_statements(job, glsl, glslang_shader_get_preprocessed_code(shader));
 
     /* The parser preprocesses again, and must not expand the defines a second time. */
     glslang_shader_set_preamble(shader, "");
@@ -94,4 +119,34 @@ struct bytes glsl_compile(struct job *job, const struct compiler_glsl *glsl)
         program, GLSLANG_STAGE_COMPUTE, &(glslang_spv_options_t){.disable_optimizer = true});
     return (struct bytes){glslang_program_SPIRV_get_ptr(program),
                           glslang_program_SPIRV_get_size(program) * sizeof(uint32_t)};
+}
+
+struct call {
+    const struct compiler_glsl *glsl;
+    struct compiler_output *spirv;
+    hal_status status;
+};
+
+static void *run_call(void *argument)
+{
+    struct call *call = argument;
+    call->status = job_run(run_glslang, call->glsl, call->spirv);
+    return NULL;
+}
+
+hal_status glsl_compile(const struct compiler_glsl *glsl, struct compiler_output *spirv)
+{
+    struct call call = {glsl, spirv, HAL_ERROR_OUT_OF_MEMORY};
+    *spirv = (struct compiler_output){0};
+    sigset_t all_signals;
+    sigfillset(&all_signals);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_t thread;
+    if (pthread_attr_setstacksize(&attributes, STACK_SIZE) == 0 &&
+        pthread_attr_setsigmask_np(&attributes, &all_signals) == 0 &&
+        pthread_create(&thread, &attributes, run_call, &call) == 0)
+        pthread_join(thread, NULL);
+    pthread_attr_destroy(&attributes);
+    return call.status;
 }

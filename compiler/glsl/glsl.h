@@ -3,6 +3,7 @@
 
 #include "job.h"
 
-struct bytes glsl_compile(struct job *job, const struct compiler_glsl *glsl);
+/* Works on a thread of its own, whose stack is large enough, and waits for it. */
+hal_status glsl_compile(const struct compiler_glsl *glsl, struct compiler_output *spirv);
 
 #endif

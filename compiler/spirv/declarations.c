@@ -67,6 +67,7 @@ static void set_sequence(struct type *type, enum type_kind kind, const struct ty
     type->count = count;
     type->width = element->width;
     type->depth = element->depth + 1;
+    type->nested_members = element->nested_members;
     type->natural_size = multiply_sizes(count, element->natural_size);
     type->natural_alignment = element->natural_alignment;
     /* So that one access moves the whole vector. */
@@ -106,6 +107,11 @@ static void set_struct(const struct module *module, struct type *type, const str
         type->natural_alignment = MAX(type->natural_alignment, member->type->natural_alignment);
         type->read_only &= (member->decorations.flags & DECORATED_NON_WRITABLE) != 0;
         type->depth = MAX(type->depth, member->type->depth + 1);
+        type->nested_members += 1 + member->type->nested_members;
+        if (type->nested_members > MAX_TYPE_MEMBERS)
+            job_fail(module->job, HAL_ERROR_LIMIT,
+                     "type %u is past the limit of %u members, nested ones included", type->id,
+                     MAX_TYPE_MEMBERS);
         uint64_t end =
             member->decorations.offset + explicit_size(member->type, &member->decorations);
         type->explicit_size = MAX(type->explicit_size, end);
@@ -177,7 +183,11 @@ void read_declarations(struct module *module)
 {
     struct variable **next_variable = &module->variables;
     struct function *function = NULL;
-    FOR_EACH_INSTRUCTION (in, module) {
+    uint32_t blocks = 0;
+    FOR_EACH_INSTRUCTION(in, module) {
+        if (in->opcode == SpvOpLabel && ++blocks > MAX_FUNCTION_BLOCKS)
+            job_fail(module->job, HAL_ERROR_LIMIT, "a function is past the limit of %u blocks",
+                     MAX_FUNCTION_BLOCKS);
         if (in->opcode == SpvOpFunctionEnd && function) {
             function->end = in;
             definition_of(module, function->first->result)->function = function;
@@ -201,6 +211,7 @@ void read_declarations(struct module *module)
         } else if (in->opcode == SpvOpFunction) {
             function = NEW(module->job, struct function, 1);
             function->first = in;
+            blocks = 0;
         }
     }
 }

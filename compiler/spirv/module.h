@@ -82,6 +82,7 @@ struct type {
     uint32_t width; /* in bits, of a scalar or of a vector's or matrix's components */
     uint32_t count; /* of elements or members; 0 for a runtime array */
     uint32_t depth;
+    uint32_t nested_members; /* of all structs within, each counted as often as it is named */
     uint32_t natural_alignment;
     uint64_t natural_size;
     uint64_t explicit_size;     /* of a struct */
@@ -122,6 +123,7 @@ struct function {
     struct function *next_used; /* callees come before their callers */
     const struct instruction *first;
     const struct instruction *end; /* its OpFunctionEnd */
+    uint64_t inlined_size;         /* its instructions, and for each call its callee's */
     bool visiting;
     bool used;
 };

@@ -117,25 +117,31 @@ static void note_uses(const struct module *module, const struct instruction *in)
     }
 }
 
-static void visit_function(struct module *module, uint32_t id, uint32_t depth,
-                           struct function ***list_end)
+/* Returns the function's inlined size. */
+static uint64_t visit_function(struct module *module, uint32_t id, uint32_t depth,
+                               struct function ***list_end)
 {
     struct function *function = definition_of(module, id)->function;
     if (!function || function->visiting)
         MALFORMED(module->job, "function %u %s", id, function ? "is recursive" : "is not defined");
     if (function->used)
-        return;
+        return function->inlined_size;
     if (depth > MAX_CALL_NESTING)
         job_fail(module->job, HAL_ERROR_LIMIT, "function %u is past the call nesting limit of %u",
                  id, MAX_CALL_NESTING);
 
     function->visiting = true;
     for (const struct instruction *in = function->first; in < function->end; in++) {
+        function->inlined_size += !in->dropped;
         if (in->opcode == SpvOpFunctionCall)
-            visit_function(module, word(in, 3), depth + 1, list_end);
+            function->inlined_size += visit_function(module, word(in, 3), depth + 1, list_end);
         else if (derives_pointer(in))
             definition_of(module, in->result)->variable = origin(module, word(in, 3));
     }
+    if (function->inlined_size > MAX_INLINED_SIZE)
+        job_fail(module->job, HAL_ERROR_LIMIT,
+                 "function %u, with its calls inlined, is past the limit of %u instructions", id,
+                 MAX_INLINED_SIZE);
     /* A pass of its own, since an OpPhi may name a pointer that is derived further down. */
     for (const struct instruction *in = function->first; in < function->end; in++)
         if (!in->dropped)
@@ -144,6 +150,7 @@ static void visit_function(struct module *module, uint32_t id, uint32_t depth,
     function->used = true;
     **list_end = function;
     *list_end = &function->next_used;
+    return function->inlined_size;
 }
 
 void find_uses(struct module *module)
