@@ -177,10 +177,9 @@ static void emit_loop(struct translator *t, const struct block *header)
     struct construct *iteration = header->inner->kind == CONSTRUCT_ITERATION ? header->inner : NULL;
     struct construct *loop = iteration ? iteration->parent : header->inner;
     save_mask(t, loop);
-    uint32_t control = word(header->merge, 3);
-    if (control & SpvLoopControlUnrollMask)
+    if (loop->unrolled)
         line(t, "#pragma unroll");
-    else if (control & SpvLoopControlDontUnrollMask)
+    else if (word(header->merge, 3) & SpvLoopControlDontUnrollMask)
         line(t, "#pragma unroll 1");
     line(t, "for (;;) {");
     t->indent++;
@@ -221,7 +220,9 @@ static void emit_construct(struct translator *t, const struct construct *constru
 void emit_blocks(struct translator *t)
 {
     struct construct *function = find_structure(t);
-    symbol_of(t, t->function->first->result)->uses_subgroups = function->tracked;
+    struct symbol *symbol = symbol_of(t, t->function->first->result);
+    symbol->uses_subgroups = function->tracked;
+    symbol->unrolled_size = plan_unrolling(t, function);
     t->has_subgroup_operations |= function->tracked;
     if (function->tracked)
         text_print(&t->declarations, "    u32 leaving = 0;\n");

@@ -21,7 +21,8 @@ struct construct {
     struct block *blocks; /* each after those that dominate it; without the header */
     struct block **blocks_end;
     bool end_reached;
-    bool tracked; /* it holds subgroup operations, so `mask` is kept up to date inside */
+    bool unrolled; /* a loop whose hint is passed on */
+    bool tracked;  /* it holds subgroup operations, so `mask` is kept up to date inside */
 
     /* Found while its code is written. */
     bool gate_used;
@@ -61,5 +62,8 @@ struct targets targets_of(const struct translator *t, const struct instruction *
 
 /* The construct, from `from` outwards, that a branch to `to` ends or repeats; else NULL. */
 struct construct *construct_left(struct construct *from, const struct block *to);
+
+/* unrolling.c: sets `unrolled` within the construct, and returns its size in instructions then. */
+uint64_t plan_unrolling(const struct translator *t, const struct construct *construct);
 
 #endif

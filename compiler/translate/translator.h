@@ -45,9 +45,10 @@ struct symbol {
     const struct pointer *pointer;
     struct block *block;
     const struct function *declared_in;
-    bool defined;        /* a type or a table, outside functions */
-    bool no_table;       /* a constant that cannot be one */
-    bool uses_subgroups; /* a function */
+    uint64_t unrolled_size; /* a function's, in instructions */
+    bool defined;           /* a type or a table, outside functions */
+    bool no_table;          /* a constant that cannot be one */
+    bool uses_subgroups;    /* a function */
 };
 
 struct translator {

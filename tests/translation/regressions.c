@@ -9,3 +9,25 @@ static void load_after_barrier(struct trial *trial, uint32_t a, uint32_t b, uint
 }
 
 KERNEL_TEST(regressions, kernels, {"load_after_barrier", .words = load_after_barrier})
+
+static bool keeps_unroll_hint(unsigned trips)
+{
+    hal_pipeline_desc desc = {
+        .code = test_format("#version 450\n#extension GL_EXT_control_flow_attributes : require\n"
+                            "layout(binding = 0) buffer Data { uint data[]; };\n"
+                            "void step(uint i) { data[i] += data[i + 1] * data[i + 2]; }\n"
+                            "void main() { [[unroll]] for (uint i = 0; i < %u; i += 2) step(i); }",
+                            2 * trips)};
+    hal_code *code = NULL;
+    ASSERT_OK(hal_compile(&desc, HAL_FORMAT_CUDA, NULL, &code));
+    bool kept = strstr(code->data, "#pragma unroll\n");
+    hal_code_release(code);
+    return kept;
+}
+
+/* NVRTC takes tens of seconds over a long loop that it is told to unroll. */
+Test(regressions, long_loops_are_not_unrolled)
+{
+    cr_assert(keeps_unroll_hint(8) && keeps_unroll_hint(128));
+    cr_assert(!keeps_unroll_hint(4096));
+}
