@@ -29,6 +29,12 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wvla
                     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes> $<$<BOOL:${HAL_WERROR}>:-Werror>)
 
+set(HAL_USE_LTO OFF)
+if(CMAKE_BUILD_TYPE MATCHES "^Rel")
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT HAL_USE_LTO)
+endif()
+
 # The build tree has the shape of an install, so libhal finds its plugins the same way in both.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

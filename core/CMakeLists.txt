@@ -18,7 +18,4 @@ set_target_properties(hal PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJ
                                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 # A command passes through several files, and takes only tens of nanoseconds.
-include(CheckIPOSupported)
-check_ipo_supported(RESULT lto_works)
-set_target_properties(hal PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ${lto_works}
-                                     INTERPROCEDURAL_OPTIMIZATION_RELWITHDEBINFO ${lto_works})
+set_target_properties(hal PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${HAL_USE_LTO})

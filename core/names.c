@@ -86,6 +86,9 @@ const char *hal_feature_name(hal_features feature)
         {HAL_FEATURE_IMAGES, "images"},
         {HAL_FEATURE_COOPERATIVE_MATRIX, "cooperative_matrix"},
         {HAL_FEATURE_DEVICE_ADDRESS, "device_address"},
+        {HAL_FEATURE_TIMESTAMPS, "timestamps"},
+        {HAL_FEATURE_NATIVE_INDIRECT, "native_indirect"},
+        {HAL_FEATURE_QUEUE_OVERLAP, "queue_overlap"},
     };
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (names[i].feature == feature)

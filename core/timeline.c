@@ -36,8 +36,9 @@ static hal_status block_until(hal_queue *queue, uint64_t value)
     const hal_compute_device *plugin = &queue->device->plugin;
     bool on_cpu = queue->device->info.type == HAL_DEVICE_CPU;
     uint64_t polling_ns = on_cpu ? CPU_POLLING_NS : GPU_POLLING_NS;
-    if (on_cpu && plugin->sleep)
-        return plugin->sleep(queue->native, value);
+    bool can_sleep = plugin->sleep;
+    if (on_cpu && can_sleep)
+        polling_ns = 0;
 
     for (uint64_t start = now_ns();; relax()) {
         if (!atomic_flag_test_and_set_explicit(&queue->polling, memory_order_acquire)) {
@@ -50,8 +51,10 @@ static hal_status block_until(hal_queue *queue, uint64_t value)
         uint64_t elapsed = now_ns() - start;
         if (elapsed < polling_ns)
             continue;
-        if (plugin->sleep)
-            return plugin->sleep(queue->native, value);
+        hal_status status = can_sleep ? plugin->sleep(queue->native, value) : HAL_ERROR_UNSUPPORTED;
+        if (status != HAL_ERROR_UNSUPPORTED)
+            return status;
+        can_sleep = false;
         long nap = (long)min_u64(elapsed / NAP_DIVISOR, LONGEST_NAP_NS);
         nanosleep(&(struct timespec){.tv_nsec = nap}, NULL);
     }

@@ -70,6 +70,12 @@ typedef uint64_t hal_features;
 #define HAL_FEATURE_COOPERATIVE_MATRIX HAL_FEATURE_BIT(47)
 #define HAL_FEATURE_DEVICE_ADDRESS HAL_FEATURE_BIT(48)
 
+/* What the device's queues can do. */
+#define HAL_FEATURE_TIMESTAMPS HAL_FEATURE_BIT(49)
+/* The device reads an indirect dispatch's counts itself. Without this, the call reads them back. */
+#define HAL_FEATURE_NATIVE_INDIRECT HAL_FEATURE_BIT(50)
+#define HAL_FEATURE_QUEUE_OVERLAP HAL_FEATURE_BIT(51) /* queues run side by side */
+
 /* The name of one feature: its macro's suffix in lower case, such as "atomic_f32_add". NULL for
  * anything but one known bit. */
 HAL_API const char *hal_feature_name(hal_features feature);

@@ -25,12 +25,18 @@
  * keep its fences and command buffers in a ring indexed by v % HAL_MAX_IN_FLIGHT, with no lock. */
 #define HAL_MAX_IN_FLIGHT 32
 
+#define HAL_MAX_QUEUES 8 /* that the core makes on one device */
+
+/* Timestamp slots in each queue. One is used again only after it was read. */
+#define HAL_MAX_TIMESTAMPS 1024
+
 /* Each plugin defines these structs as it likes. */
 typedef struct hal_plugin_backend hal_plugin_backend;
 typedef struct hal_plugin_device hal_plugin_device;
 typedef struct hal_plugin_queue hal_plugin_queue;
 typedef struct hal_plugin_kernel hal_plugin_kernel;
 typedef struct hal_plugin_memory hal_plugin_memory;
+typedef struct hal_plugin_graph hal_plugin_graph;
 
 /* Lasts for the whole process, and may be used from any thread. */
 typedef struct hal_host {
@@ -156,6 +162,45 @@ enum hal_stage {
     HAL_STAGE_TRANSFER = 1 << 1, /* upload, download, copy and fill */
 };
 
+typedef enum hal_command_type {
+    HAL_COMMAND_DISPATCH = 0,
+    HAL_COMMAND_UPLOAD = 1,
+    HAL_COMMAND_DOWNLOAD = 2,
+    HAL_COMMAND_COPY = 3,
+    HAL_COMMAND_FILL = 4,
+} hal_command_type;
+
+typedef struct hal_transfer {
+    hal_span to;
+    hal_span from;    /* unless it is a fill */
+    uint32_t pattern; /* of a fill */
+} hal_transfer;
+
+/* One node of a graph. It holds what the entry of the same name would get. */
+typedef struct hal_command {
+    hal_command_type type;
+    uint32_t barrier; /* hal_stage bits of the earlier commands that must finish first, or 0 */
+    union {
+        hal_launch launch;
+        hal_transfer transfer;
+    };
+} hal_command;
+
+/* Command `to` must not touch memory until command `from` has finished. */
+typedef struct hal_edge {
+    uint32_t from;
+    uint32_t to;
+} hal_edge;
+
+/* Valid only during the call. The order is given twice, and a plugin keeps to either: the commands
+ * in sequence with their barriers, or the edges, which are sorted by `to` and lead forwards. */
+typedef struct hal_graph_desc {
+    const hal_command *const *commands;
+    const hal_edge *edges;
+    uint32_t command_count; /* never 0 */
+    uint32_t edge_count;
+} hal_graph_desc;
+
 typedef struct hal_compute_device {
     uint32_t abi_major; /* HAL_PLUGIN_ABI_MAJOR */
     uint32_t size;      /* sizeof(hal_compute_device); entries past it count as NULL */
@@ -199,8 +244,8 @@ typedef struct hal_compute_device {
 
     /* The remaining entries are optional. */
 
-    /* Concurrent. Blocks until a flushed value has finished. Without it, the core polls between
-     * short sleeps. */
+    /* Concurrent. Blocks until a flushed value has finished. Without it, or if it returns
+     * HAL_ERROR_UNSUPPORTED, the core polls between short sleeps. */
     hal_status (*sleep)(hal_plugin_queue *queue, uint64_t value);
     /* Orders earlier commands of the `before` stages, in this batch or an earlier one, ahead of
      * later commands of the `after` stages. Without it, commands must run in order. */
@@ -223,6 +268,36 @@ typedef struct hal_compute_device {
     hal_status (*advise)(hal_plugin_device *device, const hal_span *span, hal_advice advice,
                          hal_plugin_device *location);
     hal_status (*prefetch)(hal_plugin_queue *queue, const hal_span *span, bool to_host);
+
+    /* A command: the queue's later commands run after a value of `other` that was flushed, and that
+     * the core has not yet seen finish. Without it, the host waits. */
+    hal_status (*queue_wait)(hal_plugin_queue *queue, hal_plugin_queue *other, uint64_t value);
+
+    /* Both are required with HAL_FEATURE_TIMESTAMPS. timestamp() is a command that notes when all
+     * earlier ones have finished. timestamp_read() gives that time once its batch has finished, on
+     * a clock that the device's queues share. */
+    hal_status (*timestamp)(hal_plugin_queue *queue, uint32_t slot);
+    hal_status (*timestamp_read)(hal_plugin_queue *queue, uint32_t slot, uint64_t *nanoseconds);
+
+    /* Required with HAL_FEATURE_NATIVE_INDIRECT. Like dispatch(), but with the three counts in
+     * staging memory, where the dispatch just before it has checked and written them. So such a
+     * device's kernels must be able to write staging blocks. */
+    hal_status (*dispatch_indirect)(hal_plugin_queue *queue, const hal_launch *launch,
+                                    const hal_span *groups);
+
+    /* All three, or none: then the core replays graphs command by command. A launch is one command
+     * of both stages, on any of the device's queues, and may be repeated before it has finished.
+     * No graph is destroyed while it is unfinished, nor outlives its kernels. */
+    hal_status (*graph_create)(hal_plugin_device *device, const hal_graph_desc *desc,
+                               hal_plugin_graph **graph);
+    hal_status (*graph_launch)(hal_plugin_queue *queue, hal_plugin_graph *graph);
+    void (*graph_destroy)(hal_plugin_device *device, hal_plugin_graph *graph);
+    /* Gives the `count` commands from `first` on new arguments, for later launches only. Types and
+     * kernels stay as they were. Offer it only if that is much cheaper than the commands themselves
+     * are: with it, the core turns repeated batches into graphs. A failure may leave some changed.
+     */
+    hal_status (*graph_update)(hal_plugin_device *device, hal_plugin_graph *graph, uint32_t first,
+                               const hal_command *const *commands, uint32_t count);
 } hal_compute_device;
 
 HAL_API const hal_compute_device hal_plugin;

@@ -1,0 +1,74 @@
+/* Small helpers for the plugins that ship with libhal. */
+#ifndef HAL_BACKENDS_COMMON_H
+#define HAL_BACKENDS_COMMON_H
+
+#include <hal/plugin.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define KIB UINT64_C(1024)
+#define MIB (1024 * KIB)
+
+#define MAX_DEVICES 64
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        hal_status tried_ = (call);                                                                \
+        if (tried_ != HAL_OK)                                                                      \
+            return tried_;                                                                         \
+    } while (0)
+
+/* Each plugin defines this, and sets it in its probe. */
+extern const hal_host *host;
+
+#define FAIL(status, ...) (host->fail(status, __VA_ARGS__), (hal_status)(status))
+#define FAIL_NO_MEMORY() FAIL(HAL_ERROR_OUT_OF_MEMORY, "out of host memory")
+
+/* The traits of memory that the host and the device share with no further ado. */
+#define SHARED_MEMORY_TRAITS (HAL_MEMORY_AVAILABLE | HAL_MEMORY_PERSISTENT | HAL_MEMORY_COHERENT)
+
+static inline uint64_t min_u64(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline uint32_t min_u32(uint64_t a, uint64_t b)
+{
+    return (uint32_t)min_u64(min_u64(a, b), UINT32_MAX);
+}
+
+static inline void *span_data(const hal_span *span)
+{
+    return (char *)span->block->host + span->offset;
+}
+
+/* In a list that spaces or commas divide, and that may be NULL. */
+static inline bool has_word(const char *list, const char *word)
+{
+    for (size_t length; list && *list; list += length + strspn(list + length, ", \t")) {
+        length = strcspn(list, ", \t");
+        if (length == strlen(word) && strncmp(list, word, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+static inline void set_pci_address(hal_device_info *info, uint32_t domain, uint32_t bus,
+                                   uint32_t device, uint32_t function)
+{
+    snprintf(info->pci_address, sizeof info->pci_address, "%04x:%02x:%02x.%x", domain & 0xffff,
+             bus & 0xff, device & 0x1f, function & 7);
+}
+
+static inline void set_subgroup_size(hal_device_info *info, uint32_t size)
+{
+    info->limits.subgroup_size = size;
+    info->limits.min_subgroup_size = size;
+    info->limits.max_subgroup_size = size;
+}
+
+#endif

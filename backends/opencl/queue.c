@@ -1,0 +1,176 @@
+/* Commands. All queues share one that runs in order, so there are no barriers. */
+#include "backend.h"
+
+#define NO_EVENTS 0, NULL, NULL
+
+hal_status queue_create(hal_plugin_device *device, hal_plugin_queue **queue)
+{
+    *queue = calloc(1, sizeof **queue);
+    if (!*queue)
+        return FAIL_NO_MEMORY();
+    (*queue)->device = device;
+    return HAL_OK;
+}
+
+static void release_events(cl_event *events, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (events[i])
+            clReleaseEvent(events[i]);
+        events[i] = NULL;
+    }
+}
+
+void queue_destroy(hal_plugin_queue *queue)
+{
+    clFinish(queue->device->commands);
+    release_events(queue->flushes, COUNT_OF(queue->flushes));
+    release_events(queue->timestamps, COUNT_OF(queue->timestamps));
+    free(queue);
+}
+
+static cl_mem buffer_of(const hal_span *span)
+{
+    return span->block->memory->buffer;
+}
+
+hal_status queue_upload(hal_plugin_queue *queue, const hal_span *to, const hal_span *staging)
+{
+    return CL(clEnqueueWriteBuffer, queue->device->commands, buffer_of(to), CL_FALSE, to->offset,
+              to->size, span_data(staging), NO_EVENTS);
+}
+
+hal_status queue_download(hal_plugin_queue *queue, const hal_span *staging, const hal_span *from)
+{
+    return CL(clEnqueueReadBuffer, queue->device->commands, buffer_of(from), CL_FALSE, from->offset,
+              from->size, span_data(staging), NO_EVENTS);
+}
+
+hal_status queue_copy(hal_plugin_queue *queue, const hal_span *to, const hal_span *from)
+{
+    return CL(clEnqueueCopyBuffer, queue->device->commands, buffer_of(from), buffer_of(to),
+              from->offset, to->offset, to->size, NO_EVENTS);
+}
+
+hal_status queue_fill(hal_plugin_queue *queue, const hal_span *to, uint32_t pattern)
+{
+    return CL(clEnqueueFillBuffer, queue->device->commands, buffer_of(to), &pattern, sizeof pattern,
+              to->offset, to->size, NO_EVENTS);
+}
+
+hal_status queue_prefetch(hal_plugin_queue *queue, const hal_span *span, bool to_host)
+{
+    return CL(clEnqueueSVMMigrateMem, queue->device->commands, 1, &(const void *){span_data(span)},
+              &(size_t){span->size}, to_host ? CL_MIGRATE_MEM_OBJECT_HOST : 0, NO_EVENTS);
+}
+
+/* The sub-buffers of one dispatch, which the driver keeps for as long as it needs them. */
+struct parts {
+    cl_mem buffers[HAL_MAX_SLOTS];
+    uint32_t count;
+};
+
+static hal_status set_buffer(cl_kernel kernel, uint32_t index, const hal_span *span,
+                             struct parts *parts)
+{
+    cl_mem buffer = span->size ? buffer_of(span) : NULL;
+    if (buffer && span->offset) {
+        cl_int code;
+        buffer = clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                   &(cl_buffer_region){span->offset, span->size}, &code);
+        TRY(api_check(code, "clCreateSubBuffer"));
+        parts->buffers[parts->count++] = buffer;
+    }
+    return CL(clSetKernelArg, kernel, index, sizeof(cl_mem), &buffer);
+}
+
+static hal_status declare_reached(const hal_launch *launch)
+{
+    void *pointers[HAL_MAX_SLOTS];
+    size_t count = 0;
+    for (uint32_t i = 0; i < launch->reached_count; i++)
+        if (launch->reached[i].block->memory->svm)
+            pointers[count++] = launch->reached[i].block->memory->svm;
+    return count ? CL(clSetKernelExecInfo, launch->kernel->kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                      count * sizeof *pointers, pointers)
+                 : HAL_OK;
+}
+
+static hal_status enqueue(cl_command_queue commands, const hal_launch *launch, struct parts *parts)
+{
+    cl_kernel kernel = launch->kernel->kernel;
+    const hal_span *span = launch->buffers;
+    for (uint32_t i = 0; i < launch->parameter_count; i++) {
+        const hal_parameter *parameter = &launch->parameters[i];
+        if (parameter->kind == HAL_PARAMETER_CONSTANT)
+            TRY(CL(clSetKernelArg, kernel, i, parameter->size,
+                   (const char *)launch->constants + parameter->offset));
+        else if (parameter->kind != HAL_PARAMETER_SHARED) /* set once, when it was checked */
+            TRY(set_buffer(kernel, i, span++, parts));
+    }
+    TRY(declare_reached(launch));
+    const size_t *group = launch->kernel->group_size;
+    size_t grid[3];
+    for (int axis = 0; axis < 3; axis++)
+        grid[axis] = group[axis] * launch->groups[axis];
+    return CL(clEnqueueNDRangeKernel, commands, kernel, 3, NULL, grid, group, NO_EVENTS);
+}
+
+hal_status queue_dispatch(hal_plugin_queue *queue, const hal_launch *launch)
+{
+    struct parts parts;
+    parts.count = 0;
+    hal_status status = enqueue(queue->device->commands, launch, &parts);
+    while (parts.count > 0)
+        clReleaseMemObject(parts.buffers[--parts.count]);
+    return status;
+}
+
+hal_status queue_wait(hal_plugin_queue *queue, hal_plugin_queue *other, uint64_t value)
+{
+    /* What was flushed is ahead in the native queue already. */
+    (void)queue, (void)other, (void)value;
+    return HAL_OK;
+}
+
+static hal_status mark(hal_plugin_queue *queue, cl_event *event)
+{
+    release_events(event, 1);
+    return CL(clEnqueueMarkerWithWaitList, queue->device->commands, 0, NULL, event);
+}
+
+hal_status queue_timestamp(hal_plugin_queue *queue, uint32_t slot)
+{
+    return mark(queue, &queue->timestamps[slot]);
+}
+
+hal_status queue_read_timestamp(hal_plugin_queue *queue, uint32_t slot, uint64_t *nanoseconds)
+{
+    return CL(clGetEventProfilingInfo, queue->timestamps[slot], CL_PROFILING_COMMAND_END,
+              sizeof *nanoseconds, nanoseconds, NULL);
+}
+
+hal_status queue_flush(hal_plugin_queue *queue, uint64_t value)
+{
+    TRY(mark(queue, &queue->flushes[value % HAL_MAX_IN_FLIGHT]));
+    return CL(clFlush, queue->device->commands);
+}
+
+hal_status queue_poll(hal_plugin_queue *queue, uint64_t value, bool *finished)
+{
+    cl_int state;
+    TRY(CL(clGetEventInfo, queue->flushes[value % HAL_MAX_IN_FLIGHT],
+           CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL));
+    if (state < 0)
+        return FAIL(HAL_ERROR_DEVICE_LOST, "a command ended with error %d", state);
+    *finished = state == CL_COMPLETE;
+    return HAL_OK;
+}
+
+hal_status queue_sleep(hal_plugin_queue *queue, uint64_t value)
+{
+    /* NVIDIA's waits spin. */
+    if (queue->device->info->cuda_arch)
+        return HAL_ERROR_UNSUPPORTED;
+    return CL(clWaitForEvents, 1, &queue->flushes[value % HAL_MAX_IN_FLIGHT]);
+}

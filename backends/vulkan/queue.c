@@ -1,0 +1,222 @@
+/* A queue records each batch into a command buffer of its own, and submits it with a fence. */
+#include "recorder.h"
+
+struct batch {
+    struct recorder recorder;
+    VkFence fence;
+    bool submitted;
+};
+
+struct hal_plugin_queue {
+    hal_plugin_device *device;
+    VkQueue native;
+    VkSemaphore timeline; /* where the device has several native queues */
+    VkQueryPool timestamps;
+    uint64_t flushed;
+    struct recorder *open; /* of the next batch, once that has begun */
+
+    uint32_t wait_count;
+    VkSemaphore waited[HAL_MAX_QUEUES];
+    uint64_t waited_values[HAL_MAX_QUEUES];
+
+    struct batch batches[HAL_MAX_IN_FLIGHT];
+};
+
+hal_status queue_create(hal_plugin_device *device, hal_plugin_queue **queue)
+{
+    const struct adapter *adapter = device->adapter;
+    hal_plugin_queue *made = calloc(1, sizeof *made);
+    if (!made)
+        return FAIL_NO_MEMORY();
+    VkSemaphoreCreateInfo info = {
+        TYPE(SEMAPHORE_CREATE_INFO),
+        .pNext = &(VkSemaphoreTypeCreateInfo){TYPE(SEMAPHORE_TYPE_CREATE_INFO),
+                                              .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE},
+    };
+    hal_status status = adapter->queue_count > 1
+                            ? VK(vkCreateSemaphore, device->handle, &info, NULL, &made->timeline)
+                            : HAL_OK;
+    if (status != HAL_OK) {
+        free(made);
+        return status;
+    }
+    made->device = device;
+    vkGetDeviceQueue(device->handle, adapter->family, device->queues_made++ % adapter->queue_count,
+                     &made->native);
+    *queue = made;
+    return HAL_OK;
+}
+
+void queue_destroy(hal_plugin_queue *queue)
+{
+    VkDevice device = queue->device->handle;
+    /* Not just this queue: another may be waiting for its semaphore. */
+    vkDeviceWaitIdle(device);
+    for (size_t i = 0; i < COUNT_OF(queue->batches); i++) {
+        recorder_destroy(&queue->batches[i].recorder);
+        vkDestroyFence(device, queue->batches[i].fence, NULL);
+    }
+    vkDestroyQueryPool(device, queue->timestamps, NULL);
+    vkDestroySemaphore(device, queue->timeline, NULL);
+    free(queue);
+}
+
+static struct batch *batch_of(hal_plugin_queue *queue, uint64_t value)
+{
+    return &queue->batches[value % HAL_MAX_IN_FLIGHT];
+}
+
+static hal_status open_batch(hal_plugin_queue *queue)
+{
+    if (queue->open)
+        return HAL_OK;
+    VkDevice device = queue->device->handle;
+    struct batch *batch = batch_of(queue, queue->flushed + 1);
+    if (!batch->fence)
+        TRY(VK(vkCreateFence, device, &(VkFenceCreateInfo){TYPE(FENCE_CREATE_INFO)}, NULL,
+               &batch->fence));
+    if (batch->submitted) {
+        /* The core may have seen only a later batch finish, and this fence must not be pending. */
+        TRY(queue_sleep(queue, queue->flushed + 1));
+        TRY(VK(vkResetFences, device, 1, &batch->fence));
+        batch->submitted = false;
+    }
+    TRY(recorder_begin(&batch->recorder, queue->device, VK_COMMAND_BUFFER_LEVEL_PRIMARY));
+    queue->open = &batch->recorder;
+    return HAL_OK;
+}
+
+hal_status queue_barrier(hal_plugin_queue *queue, uint32_t before, uint32_t after)
+{
+    TRY(open_batch(queue));
+    record_barrier(queue->open, before, after);
+    return HAL_OK;
+}
+
+hal_status queue_copy(hal_plugin_queue *queue, const hal_span *to, const hal_span *from)
+{
+    TRY(open_batch(queue));
+    record_copy(queue->open, to, from);
+    return HAL_OK;
+}
+
+hal_status queue_fill(hal_plugin_queue *queue, const hal_span *to, uint32_t pattern)
+{
+    TRY(open_batch(queue));
+    record_fill(queue->open, to, pattern);
+    return HAL_OK;
+}
+
+hal_status queue_dispatch_indirect(hal_plugin_queue *queue, const hal_launch *launch,
+                                   const hal_span *groups)
+{
+    TRY(open_batch(queue));
+    return record_dispatch(queue->open, launch, groups);
+}
+
+hal_status queue_dispatch(hal_plugin_queue *queue, const hal_launch *launch)
+{
+    return queue_dispatch_indirect(queue, launch, NULL);
+}
+
+hal_status queue_launch_graph(hal_plugin_queue *queue, hal_plugin_graph *graph)
+{
+    TRY(open_batch(queue));
+    record_graph(queue->open, graph);
+    return HAL_OK;
+}
+
+hal_status queue_wait(hal_plugin_queue *queue, hal_plugin_queue *other, uint64_t value)
+{
+    if (queue->native == other->native)
+        return queue_barrier(queue, BOTH_STAGES, BOTH_STAGES);
+    uint32_t i = 0;
+    while (i < queue->wait_count && queue->waited[i] != other->timeline)
+        i++;
+    if (i == queue->wait_count || value > queue->waited_values[i])
+        queue->waited_values[i] = value;
+    queue->waited[i] = other->timeline;
+    queue->wait_count += i == queue->wait_count;
+    return HAL_OK;
+}
+
+hal_status queue_timestamp(hal_plugin_queue *queue, uint32_t slot)
+{
+    VkQueryPoolCreateInfo info = {TYPE(QUERY_POOL_CREATE_INFO),
+                                  .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                  .queryCount = HAL_MAX_TIMESTAMPS};
+    if (!queue->timestamps)
+        TRY(VK(vkCreateQueryPool, queue->device->handle, &info, NULL, &queue->timestamps));
+    TRY(open_batch(queue));
+    record_timestamp(queue->open, queue->timestamps, slot);
+    return HAL_OK;
+}
+
+hal_status queue_read_timestamp(hal_plugin_queue *queue, uint32_t slot, uint64_t *nanoseconds)
+{
+    hal_plugin_device *device = queue->device;
+    uint64_t ticks;
+    TRY(VK(vkGetQueryPoolResults, device->handle, queue->timestamps, slot, 1, sizeof ticks, &ticks,
+           sizeof ticks, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT));
+    /* A counter of fewer than 64 bits wraps, so each reading is placed nearest to the last one. */
+    unsigned unused = 64 - device->adapter->timestamp_bits;
+    int64_t step = (int64_t)((ticks - device->ticks) << unused) >> unused;
+    device->ticks = device->ticks ? device->ticks + (uint64_t)step : ticks;
+    *nanoseconds = (uint64_t)((long double)device->ticks * device->adapter->limits.timestampPeriod);
+    return HAL_OK;
+}
+
+static hal_status submit(hal_plugin_queue *queue, uint64_t value)
+{
+    VkPipelineStageFlags stages[HAL_MAX_QUEUES];
+    for (uint32_t i = 0; i < queue->wait_count; i++)
+        stages[i] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    VkTimelineSemaphoreSubmitInfo values = {
+        TYPE(TIMELINE_SEMAPHORE_SUBMIT_INFO),
+        .waitSemaphoreValueCount = queue->wait_count,
+        .pWaitSemaphoreValues = queue->waited_values,
+        .signalSemaphoreValueCount = 1,
+        .pSignalSemaphoreValues = &value,
+    };
+    VkSubmitInfo info = {
+        TYPE(SUBMIT_INFO),
+        .pNext = queue->timeline ? &values : NULL,
+        .waitSemaphoreCount = queue->wait_count,
+        .pWaitSemaphores = queue->waited,
+        .pWaitDstStageMask = stages,
+        .commandBufferCount = 1,
+        .pCommandBuffers = &queue->open->commands,
+        .signalSemaphoreCount = queue->timeline != VK_NULL_HANDLE,
+        .pSignalSemaphores = &queue->timeline,
+    };
+    record_host_barrier(queue->open);
+    TRY(recorder_end(queue->open));
+    return VK(vkQueueSubmit, queue->native, 1, &info, batch_of(queue, value)->fence);
+}
+
+hal_status queue_flush(hal_plugin_queue *queue, uint64_t value)
+{
+    TRY(open_batch(queue));
+    /* A command buffer that has ended takes no more, so its commands cannot be tried again. */
+    if (submit(queue, value) != HAL_OK)
+        return HAL_ERROR_DEVICE_LOST;
+    batch_of(queue, value)->submitted = true;
+    queue->flushed = value;
+    queue->open = NULL;
+    queue->wait_count = 0;
+    return HAL_OK;
+}
+
+hal_status queue_poll(hal_plugin_queue *queue, uint64_t value, bool *finished)
+{
+    const hal_plugin_device *device = queue->device;
+    VkResult result = device->vk.GetFenceStatus(device->handle, batch_of(queue, value)->fence);
+    *finished = result == VK_SUCCESS;
+    return api_check(result, "vkGetFenceStatus");
+}
+
+hal_status queue_sleep(hal_plugin_queue *queue, uint64_t value)
+{
+    return VK(vkWaitForFences, queue->device->handle, 1, &batch_of(queue, value)->fence, VK_TRUE,
+              UINT64_MAX);
+}
