@@ -236,11 +236,11 @@ Test(glsl, compiling_needs_no_device)
     hal_pipeline_desc desc = {.code = affine_comp};
     hal_code *code;
     ASSERT_OK(hal_compile(&desc, HAL_FORMAT_CUDA, NULL, &code));
-    ASSERT_HAS(code->data, "__global__");
+    ASSERT_HAS((const char *)code->data, "__global__");
     ASSERT_EQ(strlen(code->data), code->size);
     hal_code_release(code);
     ASSERT_OK(hal_compile(&desc, HAL_FORMAT_OPENCL, NULL, &code));
-    ASSERT_HAS(code->data, "__kernel");
+    ASSERT_HAS((const char *)code->data, "__kernel");
     hal_code_release(code);
     ASSERT_REFUSED(hal_compile(&desc, "metal", NULL, &code), HAL_ERROR_UNSUPPORTED, "metal");
     cr_assert_null(code);

@@ -1,14 +1,13 @@
-hal_add_test(command check.c compile.c info.c npy.c process.c run.c usage.c)
-target_link_libraries(test_command PRIVATE PkgConfig::JANSSON)
-hal_embed(test_command kernels/echo_push.comp kernels/increment.comp kernels/saxpy.comp)
-add_dependencies(test_command hal_command)
+hal_add_test(cli check.c compile.c examples.c info.c npy.c process.c run.c usage.c)
+target_link_libraries(test_cli PRIVATE PkgConfig::JANSSON)
+hal_embed(test_cli kernels/echo_push.comp kernels/increment.comp kernels/saxpy.comp)
+add_dependencies(test_cli hal_command)
 
-hal_add_test(examples examples.c process.c)
-add_dependencies(test_examples managed_memory vector_add)
+add_dependencies(test_cli managed_memory vector_add)
 if(TARGET image_pipeline)
-  target_sources(test_examples PRIVATE image_pipeline.c)
-  target_link_libraries(test_examples PRIVATE PkgConfig::STB)
-  add_dependencies(test_examples image_pipeline)
+  target_sources(test_cli PRIVATE image_pipeline.c)
+  target_link_libraries(test_cli PRIVATE PkgConfig::STB)
+  add_dependencies(test_cli image_pipeline)
 endif()
 
 add_test(NAME install
