@@ -52,6 +52,19 @@ DEVICE_CASE(buffers, small_ones_share_a_block_unless_they_are_dedicated)
     RELEASE(first, alone);
 }
 
+/* A mapped pointer, else a device address, else the offset in the native buffer. */
+static uint64_t place_of(hal_buffer *buffer)
+{
+    hal_buffer_info info = buffer_info(buffer);
+    if (info.kind == HAL_MEMORY_DEVICE)
+        return info.address ? info.address : info.block_offset;
+    hal_mapping *mapping;
+    ASSERT_OK(hal_buffer_map(buffer, 0, 1, HAL_ACCESS_READ, &mapping));
+    uintptr_t pointer = (uintptr_t)mapping->data;
+    ASSERT_OK(hal_buffer_unmap(mapping));
+    return pointer;
+}
+
 DEVICE_CASE(buffers, alignment_holds_for_offsets_and_addresses)
 {
     for (hal_memory_kind kind = 0; kind < HAL_MEMORY_KIND_COUNT; kind++) {
@@ -59,9 +72,7 @@ DEVICE_CASE(buffers, alignment_holds_for_offsets_and_addresses)
         for (uint64_t asked = 1; asked <= HAL_MAX_ALIGNMENT; asked *= 8) {
             hal_buffer_desc desc = {.size = 3, .kind = kind, .alignment = asked};
             hal_buffer *buffer = make_buffer(device, desc);
-            hal_buffer_info info = buffer_info(buffer);
-            uint64_t place = info.address ? info.address : info.block_offset;
-            ASSERT_EQ(place % (asked < 256 ? 256 : asked), 0);
+            ASSERT_EQ(place_of(buffer) % (asked < 256 ? 256 : asked), 0);
             hal_buffer_release(buffer);
         }
         hal_buffer_release(spacer);

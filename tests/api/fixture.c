@@ -25,6 +25,7 @@ void device_cases_run(const char *suite, hal_device *device)
     for (const struct device_case *entry = device_cases; entry; entry = entry->next) {
         if (strcmp(entry->suite, suite) == 0) {
             ASSERT_OK(hal_device_trim(device)); /* each case starts with empty pools */
+            cr_log_info("case %s", entry->name);
             entry->run(device);
             count++;
         }

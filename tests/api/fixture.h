@@ -27,7 +27,7 @@ void assert_equal(uint64_t got, uint64_t expected, const char *what, const char 
     static void suite##_##name(hal_device *device);                                                \
     __attribute__((constructor)) static void add_##suite##_##name(void)                            \
     {                                                                                              \
-        static struct device_case entry = {#suite, suite##_##name, NULL};                          \
+        static struct device_case entry = {#suite, #name, suite##_##name, NULL};                   \
         device_case_add(&entry);                                                                   \
     }                                                                                              \
     static void suite##_##name(hal_device *device)
@@ -55,6 +55,7 @@ void assert_equal(uint64_t got, uint64_t expected, const char *what, const char 
 
 struct device_case {
     const char *suite;
+    const char *name;
     void (*run)(hal_device *device);
     struct device_case *next;
 };
