@@ -7,6 +7,15 @@ function(hal_add_backend name)
   set_target_properties(hal_${name} PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${HAL_USE_LTO})
 endfunction()
 
+if(CUDAToolkit_FOUND)
+  hal_add_backend(cuda api.c compiler.c device.c graph.c kernel.c memory.c plugin.c probe.c queue.c)
+  hal_embed(hal_cuda cuda/standard_headers.cuh cuda/transfers.ptx)
+  target_include_directories(hal_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(hal_cuda PRIVATE ${CMAKE_DL_LIBS})
+else()
+  message(STATUS "CUDA toolkit not found: its plugin is not built")
+endif()
+
 if(Vulkan_FOUND)
   hal_add_backend(vulkan api.c device.c graph.c instance.c kernel.c memory.c offer.c plugin.c probe.c
                          queue.c recorder.c)

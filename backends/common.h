@@ -57,6 +57,14 @@ static inline bool has_word(const char *list, const char *word)
     return false;
 }
 
+/* 12040 for "12.4", and 0 for what is no version. */
+static inline unsigned parse_version(const char *text)
+{
+    char *rest;
+    unsigned long major = strtoul(text, &rest, 10);
+    return *rest == '.' ? (unsigned)(major * 1000 + strtoul(rest + 1, NULL, 10) * 10) : 0;
+}
+
 static inline void set_pci_address(hal_device_info *info, uint32_t domain, uint32_t bus,
                                    uint32_t device, uint32_t function)
 {

@@ -10,7 +10,7 @@ enum option { OPTION_VERSION, OPTION_WITHOUT, OPTION_COUNT };
 struct adapter {
     cl_platform_id platform;
     cl_device_id id;
-    unsigned version; /* 120 for OpenCL 1.2 */
+    unsigned version; /* 1020 for OpenCL 1.2 */
     bool coarse_svm;
     bool fine_svm;
     bool unified; /* device memory is host memory, reached through fine-grained SVM */

@@ -7,7 +7,7 @@ static hal_status write_options(const hal_plugin_device *device, const hal_kerne
     if (!desc->portable)
         fputs("-cl-kernel-arg-info", options);
     else if (device->info->limits.subgroup_size > 1 && !device->info->cuda_arch)
-        fputs(device->adapter->version >= 300 ? "-cl-std=CL3.0" : "-cl-std=CL2.0", options);
+        fputs(device->adapter->version >= 3000 ? "-cl-std=CL3.0" : "-cl-std=CL2.0", options);
     for (uint32_t i = 0; i < desc->include_dir_count; i++) {
         const char *folder = desc->include_dirs[i];
         if (strchr(folder, '"'))

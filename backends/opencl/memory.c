@@ -117,7 +117,7 @@ void block_free(hal_plugin_device *device, const hal_block *block)
 /* Only OpenCL 3.0 lets one queue write a part of a cl_mem while another queue uses the rest. */
 static cl_command_queue shadow_queue(const hal_plugin_device *device)
 {
-    return device->adapter->version >= 300 ? device->side : device->commands;
+    return device->adapter->version >= 3000 ? device->side : device->commands;
 }
 
 hal_status span_map(hal_plugin_device *device, const hal_span *span, hal_access access)

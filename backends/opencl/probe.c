@@ -33,14 +33,6 @@ static bool has_extension(const struct offer *offer, const char *name)
     return has_word(offer->extensions, name) && !has_word(offer->without, name);
 }
 
-/* 120 for "1.2", and 0 for what is no version. */
-static unsigned parse_version(const char *text)
-{
-    char *rest;
-    unsigned long major = strtoul(text, &rest, 10);
-    return *rest == '.' ? (unsigned)(major * 100 + strtoul(rest + 1, NULL, 10) * 10) : 0;
-}
-
 static void describe_identity(const struct offer *offer, hal_device_info *info)
 {
     char version[128] = "", driver[120] = "";
@@ -139,7 +131,7 @@ static void describe_features(const struct offer *offer, hal_device_info *info)
 static void describe_memory(const struct offer *offer, struct adapter *adapter,
                             hal_device_info *info)
 {
-    uint64_t svm = adapter->version >= 200 ? query_number(offer, CL_DEVICE_SVM_CAPABILITIES) : 0;
+    uint64_t svm = adapter->version >= 2000 ? query_number(offer, CL_DEVICE_SVM_CAPABILITIES) : 0;
     adapter->coarse_svm = svm & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER;
     adapter->fine_svm =
         (svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) && !has_word(offer->without, "fine_grained_svm");
@@ -152,7 +144,7 @@ static void describe_memory(const struct offer *offer, struct adapter *adapter,
     traits[HAL_MEMORY_MANAGED] = adapter->coarse_svm && !adapter->fine_svm
                                      ? HAL_MEMORY_AVAILABLE | HAL_MEMORY_SAME_ADDRESS
                                      : traits[HAL_MEMORY_HOST];
-    if (adapter->coarse_svm && adapter->version >= 210 && info->type == HAL_DEVICE_DISCRETE_GPU)
+    if (adapter->coarse_svm && adapter->version >= 2010 && info->type == HAL_DEVICE_DISCRETE_GPU)
         traits[HAL_MEMORY_MANAGED] |= HAL_MEMORY_PREFETCH;
 }
 
@@ -163,7 +155,7 @@ static void add_device(hal_plugin_backend *backend, struct adapter adapter, cons
     QUERY(&offer, CL_DEVICE_EXTENSIONS, offer.extensions);
     QUERY(&offer, CL_DEVICE_VERSION, version);
     adapter.version = min_u32(adapter.version, parse_version(version + strlen("OpenCL ")));
-    if (adapter.version < 120 || !query_number(&offer, CL_DEVICE_AVAILABLE)) {
+    if (adapter.version < 1020 || !query_number(&offer, CL_DEVICE_AVAILABLE)) {
         host->log(HAL_LOG_INFO, "passing over a device with %s", version);
         return;
     }
@@ -180,7 +172,7 @@ hal_status probe(const hal_host *given_host, const char *const *options, hal_pro
     host = given_host;
     const char *cap = options[OPTION_VERSION];
     unsigned version = cap ? parse_version(cap) : UINT32_MAX;
-    if (version < 120)
+    if (version < 1020)
         return FAIL(HAL_ERROR_CONFIG, "version is \"%s\", but must be like 1.2, or later", cap);
 
     cl_platform_id platforms[MAX_PLATFORMS];

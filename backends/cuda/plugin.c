@@ -1,0 +1,45 @@
+#include "backend.h"
+
+const hal_host *host;
+
+static const char *const option_keys[OPTION_COUNT + 1] = {
+    [OPTION_NVRTC] = "nvrtc",
+    [OPTION_VERSION] = "version",
+    [OPTION_WITHOUT] = "without",
+};
+
+/* There is no sleep entry: an event that can be slept on slows every flush. */
+const hal_compute_device hal_plugin = {
+    .abi_major = HAL_PLUGIN_ABI_MAJOR,
+    .size = sizeof hal_plugin,
+    .option_keys = option_keys,
+    .probe = probe,
+    .open = device_open,
+    .close = device_close,
+    .block_allocate = block_allocate,
+    .block_free = block_free,
+    .kernel_create = kernel_create,
+    .kernel_destroy = kernel_destroy,
+    .queue_create = queue_create,
+    .queue_destroy = queue_destroy,
+    .upload = queue_copy,
+    .download = queue_copy,
+    .copy = queue_copy,
+    .fill = queue_fill,
+    .dispatch = queue_dispatch,
+    .flush = queue_flush,
+    .poll = queue_poll,
+    .kernel_binary = kernel_binary,
+    .memory_info = memory_info,
+    .map = span_map,
+    .unmap = span_unmap,
+    .advise = span_advise,
+    .prefetch = queue_prefetch,
+    .queue_wait = queue_wait,
+    .timestamp = queue_timestamp,
+    .timestamp_read = queue_read_timestamp,
+    .graph_create = graph_create,
+    .graph_launch = graph_launch,
+    .graph_destroy = graph_destroy,
+    .graph_update = graph_update,
+};
