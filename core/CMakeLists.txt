@@ -3,7 +3,7 @@ find_library(INIH_ARCHIVE libinih.a REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(hal SHARED
-  accounting.c budget.c buffer.c cache.c coherence.c commands.c compile.c config.c device.c
+  accounting.c budget.c buffer.c cache.c claims.c coherence.c commands.c compile.c config.c device.c
   dispatch.c error.c files.c handles.c hazards.c loader.c log.c mapping.c names.c pipeline.c pool.c
   queue.c selection.c signature.c source.c staging.c timeline.c tlsf.c transfer.c variables.c workers.c)
 add_library(hal::hal ALIAS hal)

@@ -48,6 +48,14 @@ static inline hal_span buffer_span(const hal_buffer *buffer, uint64_t offset, ui
     return (hal_span){buffer_block(buffer), buffer->offset + offset, size};
 }
 
+static inline struct touch buffer_touch(const hal_buffer *buffer, uint64_t offset, uint64_t size,
+                                        bool writes)
+{
+    return (struct touch){.root = buffer->root,
+                          .extent = buffer_extent(buffer, offset, size),
+                          .writes = writes && size > 0};
+}
+
 /* Checks that the buffer is alive and belongs to the device, and that it holds the range. */
 hal_status buffer_check(const hal_device *device, const hal_buffer *buffer, uint64_t offset,
                         uint64_t size);

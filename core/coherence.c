@@ -1,5 +1,6 @@
 #include "coherence.h"
 
+#include "mapping.h"
 #include "timeline.h"
 
 #include <xxhash.h>
@@ -52,17 +53,45 @@ hal_status atoms_flush(hal_buffer *root, struct extent atoms, hal_access access)
     return call_plugin(root, atoms, access, true);
 }
 
+/* The first atoms past `rest.begin` that a mapping may have written, or none at `rest.end`. */
+static struct extent first_written(const hal_buffer *root, struct extent rest)
+{
+    struct extent first = {rest.end, rest.end};
+    for (const struct mapping *mapping = first_mapping(root); mapping; mapping = mapping->next)
+        if (mapping_may_write(mapping) && mapping->atoms.end > rest.begin &&
+            mapping->atoms.begin < first.begin)
+            first = mapping->atoms;
+    return first;
+}
+
+/* Atoms that a mapping is writing keep a hash of 0, and so count as written. */
+static hal_status bring_in_step(hal_buffer *root)
+{
+    struct extent rest =
+        atoms_around(root, (struct extent){root->offset, root->offset + root->size});
+    while (rest.begin < rest.end) {
+        struct extent written = first_written(root, rest);
+        TRY(atoms_invalidate(root, (struct extent){rest.begin, max_u64(rest.begin, written.begin)},
+                             HAL_ACCESS_READ));
+        rest.begin = written.end;
+    }
+    return HAL_OK;
+}
+
 hal_status coherence_watch(hal_buffer *root)
 {
     uint64_t atom = buffer_block(root)->atom_size;
     if (atom <= 1 || root->host->atom_hashes)
         return HAL_OK;
-    root->host->atom_hashes = malloc((root->size / atom + 1) * sizeof(uint64_t));
+    root->host->atom_hashes = calloc(root->size / atom + 1, sizeof(uint64_t));
     if (!root->host->atom_hashes)
         return FAIL_NO_MEMORY();
-    for (uint64_t offset = root->offset; offset < root->offset + root->size; offset += atom)
-        *hash_in_step(root, offset) = hash_atom(root, offset);
-    return HAL_OK;
+    hal_status status = bring_in_step(root);
+    if (status != HAL_OK) {
+        free(root->host->atom_hashes);
+        root->host->atom_hashes = NULL;
+    }
+    return status;
 }
 
 static void put_back(unsigned char *memory, const unsigned char *saved, uint64_t begin,

@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "buffer.h"
+#include "claims.h"
 #include "mapping.h"
 #include "names.h"
 #include "queue.h"
@@ -13,8 +14,8 @@ static hal_status copy(hal_queue *queue, hal_buffer *to, uint64_t to_offset, hal
     TRY(buffer_check(queue->device, from, from_offset, size));
     if (size == 0)
         return device_usable(queue->device);
-    struct touch touches[] = {{from->root, buffer_extent(from, from_offset, size), false},
-                              {to->root, buffer_extent(to, to_offset, size), true}};
+    struct touch touches[] = {buffer_touch(from, from_offset, size, false),
+                              buffer_touch(to, to_offset, size, true)};
     REQUIRE(to->root != from->root || !extents_overlap(touches[0].extent, touches[1].extent),
             "the two ranges of %" PRIu64 " bytes overlap in buffer \"%s\"", size, buffer_label(to));
 
@@ -33,40 +34,56 @@ hal_status hal_queue_copy(hal_queue *queue, hal_buffer *to, uint64_t to_offset, 
     return REPORT(LOCKED(queue->device, copy(queue, to, to_offset, from, from_offset, size)));
 }
 
-static hal_status upload_bytes(hal_queue *queue, hal_buffer *buffer, uint64_t offset,
-                               const void *bytes, uint64_t size)
+static hal_status upload_bytes(hal_queue *queue, struct touch touch, const void *bytes)
 {
     struct staged *staged;
+    uint64_t size = touch.extent.end - touch.extent.begin;
     if (size == 0)
         return HAL_OK;
     TRY(staging_acquire(queue->device, size, &staged));
     memcpy(staged_data(staged), bytes, size);
-    return staging_upload(queue, staged, buffer, offset);
+    return staging_upload(queue, staged, &touch);
 }
 
-hal_status command_fill(hal_queue *queue, hal_buffer *buffer, uint64_t offset, uint64_t size,
-                        uint32_t pattern)
+static hal_status fill_words(hal_queue *queue, struct touch touch, uint32_t pattern)
 {
-    TRY(buffer_check(queue->device, buffer, offset, size));
-    TRY(mappings_allow(&(struct touch){buffer->root, buffer_extent(buffer, offset, size), true}));
-    TRY(device_usable(queue->device));
+    uint64_t size = touch.extent.end - touch.extent.begin;
+    struct command *command;
+    if (size == 0)
+        return HAL_OK;
+    TRY(queue_record(queue, COMMAND_FILL, &touch, 1, 0, &command));
+    command->to = (hal_span){buffer_block(touch.root), touch.extent.begin, size};
+    command->pattern = pattern;
+    return HAL_OK;
+}
 
-    /* Plugins fill whole words, so the ragged ends are uploaded. */
-    uint64_t head = min_u64(size, -(buffer->offset + offset) % 4);
+/* Plugins fill whole words, so the ragged ends are uploaded. */
+static hal_status fill_bytes(hal_queue *queue, const struct touch *touch, uint32_t pattern)
+{
+    uint64_t size = touch->extent.end - touch->extent.begin;
+    uint64_t head = min_u64(size, -touch->extent.begin % 4);
     uint64_t body = (size - head) / 4 * 4;
     uint32_t twice[] = {pattern, pattern};
     uint32_t turned;
     memcpy(&turned, (char *)twice + head, sizeof turned);
 
-    TRY(upload_bytes(queue, buffer, offset, &pattern, head));
-    if (body > 0) {
-        struct touch touch = {buffer->root, buffer_extent(buffer, offset + head, body), true};
-        struct command *command;
-        TRY(queue_record(queue, COMMAND_FILL, &touch, 1, 0, &command));
-        command->to = buffer_span(buffer, offset + head, body);
-        command->pattern = turned;
-    }
-    return upload_bytes(queue, buffer, offset + head + body, &turned, size - head - body);
+    TRY(upload_bytes(queue, touch_part(touch, 0, head), &pattern));
+    TRY(fill_words(queue, touch_part(touch, head, body), turned));
+    return upload_bytes(queue, touch_part(touch, head + body, size - head - body), &turned);
+}
+
+hal_status command_fill(hal_queue *queue, hal_buffer *buffer, uint64_t offset, uint64_t size,
+                        uint32_t pattern)
+{
+    hal_device *device = queue->device;
+    TRY(buffer_check(device, buffer, offset, size));
+    TRY(device_usable(device));
+    if (size == 0)
+        return HAL_OK;
+    struct touch touch = buffer_touch(buffer, offset, size, true);
+    struct claim claim;
+    TRY(claim_begin(device, &claim, &touch));
+    return claim_end(device, &claim, fill_bytes(queue, &touch, pattern));
 }
 
 hal_status hal_queue_fill(hal_queue *queue, hal_buffer *buffer, uint64_t offset, uint64_t size,
@@ -130,7 +147,7 @@ static hal_status prefetch(hal_queue *queue, hal_buffer *buffer, uint64_t offset
     REQUIRE(!location || location == device,
             "the location is neither HAL_HOST nor the queue's own device");
     /* As a write, so that a mapping waits for the move, and none is moved from under its user. */
-    struct touch touch = {buffer->root, buffer_extent(buffer, offset, size), true};
+    struct touch touch = buffer_touch(buffer, offset, size, true);
     TRY(mappings_allow(&touch));
     if (size == 0 || !has_managed_trait(device, HAL_MEMORY_PREFETCH) || !device->plugin.prefetch)
         return HAL_OK;

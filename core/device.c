@@ -42,6 +42,7 @@ hal_status device_create(const struct backend *backend, const hal_device_info *i
         return FAIL_NO_MEMORY();
     /* Copy threads take the lock for microseconds at a time: too briefly to sleep for. */
     made->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+    made->claim_ended = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     made->references = 1;
     made->backend = backend;
     made->plugin = backend->plugin;

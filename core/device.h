@@ -28,6 +28,9 @@ struct hal_device {
     unsigned queue_count;
     uint32_t download_count; /* that have yet to reach the program's memory */
 
+    struct claim *claims;
+    pthread_cond_t claim_ended;
+
     struct hal_budget budget; /* heads the list of named ones */
     struct handles handles;
     hal_pipeline *pipelines;

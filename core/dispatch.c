@@ -44,8 +44,7 @@ static hal_status bind(const hal_dispatch_desc *desc, const struct binding *bind
         range.size = buffer->size - range.offset;
 
     *span = buffer_span(buffer, range.offset, range.size);
-    *touch = (struct touch){buffer->root, buffer_extent(buffer, range.offset, range.size),
-                            binding->writes && range.size > 0};
+    *touch = buffer_touch(buffer, range.offset, range.size, binding->writes);
     REQUIRE((span->offset & (pipeline->binding_alignment - 1)) == 0,
             "offset %" PRIu64
             " in buffer \"%s\" cannot be bound: it needs an alignment of %u bytes",
@@ -65,8 +64,7 @@ static hal_status reach(const hal_device *device, const hal_buffer_use *use, str
     REQUIRE((unsigned)use->access <= HAL_ACCESS_READ_WRITE, "unknown access %d", use->access);
     hal_buffer *buffer = use->buffer;
     *span = buffer_span(buffer, 0, buffer->size);
-    *touch = (struct touch){buffer->root, buffer_extent(buffer, 0, buffer->size),
-                            use->access != HAL_ACCESS_READ && buffer->size > 0};
+    *touch = buffer_touch(buffer, 0, buffer->size, use->access != HAL_ACCESS_READ);
     return HAL_OK;
 }
 

@@ -20,6 +20,14 @@ struct extent {
 /* What an empty binding uses. It is in no other range, yet keeps its buffer from being freed. */
 #define NO_BYTES ((struct extent){UINT64_MAX - 1, UINT64_MAX})
 
+/* One range that a command reads or writes. */
+struct touch {
+    hal_buffer *root;
+    struct extent extent;
+    bool writes;
+    bool claimed; /* by the caller: see claims.h */
+};
+
 struct use {
     struct extent extent;
     uint64_t command;
@@ -43,6 +51,13 @@ struct hazards {
 static inline bool extents_overlap(struct extent a, struct extent b)
 {
     return a.begin < b.end && b.begin < a.end;
+}
+
+static inline struct touch touch_part(const struct touch *touch, uint64_t start, uint64_t size)
+{
+    struct touch part = *touch;
+    part.extent = (struct extent){touch->extent.begin + start, touch->extent.begin + start + size};
+    return part;
 }
 
 /* Adds what conflicts with an access to `hazards`, and forgets the uses that have finished.

@@ -1,5 +1,6 @@
 #include "mapping.h"
 
+#include "claims.h"
 #include "coherence.h"
 #include "names.h"
 #include "timeline.h"
@@ -58,7 +59,7 @@ static struct extent stale_atoms(const struct mapping *mapping)
     if (!(traits_of(mapping->root) & HAL_MEMORY_PERSISTENT))
         return stale;
     for (const struct mapping *other = first_mapping(mapping->root); other; other = other->next) {
-        if (!other->ready || !(other->access & HAL_ACCESS_WRITE) || !other->given.size)
+        if (!mapping_may_write(other))
             continue;
         if (stale.begin < stale.end && other->atoms.begin <= stale.begin &&
             stale.begin < other->atoms.end)
@@ -77,7 +78,8 @@ static hal_status make_ready(struct mapping *mapping)
     if (mapping->given.size == 0)
         return HAL_OK;
     TRY(device_wait_for_hazards(root->device, &root->uses, mapping->atoms, bars_readers(mapping)));
-    TRY(atoms_invalidate(root, stale_atoms(mapping), mapping->access));
+    TRY(root->host->atom_hashes ? bytes_synchronize(root, mapping->extent, false)
+                                : atoms_invalidate(root, stale_atoms(mapping), mapping->access));
     mapping->ready = true;
     return HAL_OK;
 }
@@ -98,6 +100,8 @@ static hal_status reserve(hal_buffer *buffer, uint64_t offset, uint64_t size, ha
     TRY(check_mappable(buffer, offset, size));
     hal_buffer *root = buffer->root;
     struct extent extent = buffer_extent(buffer, offset, size);
+    struct extent atoms = size ? atoms_around(root, extent) : extent;
+    claims_settle(root->device, &(struct touch){.root = root, .extent = atoms, .writes = true});
     for (const struct mapping *other = first_mapping(root); other && size; other = other->next)
         if (((access | other->access) & HAL_ACCESS_WRITE) && extents_overlap(extent, other->extent))
             return refuse(other);
@@ -110,7 +114,7 @@ static hal_status reserve(hal_buffer *buffer, uint64_t offset, uint64_t size, ha
         .next = root->host->mappings,
         .root = root,
         .extent = extent,
-        .atoms = size ? atoms_around(root, extent) : extent,
+        .atoms = atoms,
         .access = access,
     };
     root->host->mappings = mapping;
@@ -147,7 +151,11 @@ static hal_status hand_back(const struct mapping *mapping)
     /* A download may be on its way into the mapping. */
     TRY(staging_settle(device, mapping->given.data, mapping->given.size, NULL));
     TRY(device_usable(device));
-    return mapping->ready ? atoms_flush(mapping->root, mapping->atoms, mapping->access) : HAL_OK;
+    if (!mapping->ready)
+        return HAL_OK;
+    if (mapping->root->host->atom_hashes && (mapping->access & HAL_ACCESS_WRITE))
+        return bytes_synchronize(mapping->root, mapping->extent, true);
+    return atoms_flush(mapping->root, mapping->atoms, mapping->access);
 }
 
 hal_status hal_buffer_unmap(hal_mapping *given)

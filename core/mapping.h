@@ -19,6 +19,11 @@ static inline struct mapping *first_mapping(const hal_buffer *root)
     return root->host ? root->host->mappings : NULL;
 }
 
+static inline bool mapping_may_write(const struct mapping *mapping)
+{
+    return mapping->ready && (mapping->access & HAL_ACCESS_WRITE);
+}
+
 /* Refuses a command that conflicts with a mapping. */
 hal_status mappings_allow(const struct touch *touch);
 

@@ -1,6 +1,7 @@
 #include "queue.h"
 
 #include "buffer.h"
+#include "claims.h"
 #include "mapping.h"
 #include "timeline.h"
 
@@ -119,8 +120,14 @@ hal_status queue_record(hal_queue *queue, enum command_type type, const struct t
                         uint32_t touch_count, size_t argument_size, struct command **command)
 {
     hal_device *device = queue->device;
-    while (is_full(queue, argument_size))
-        TRY(queue_flush(queue, queue->recorded));
+    for (;;) {
+        if (is_full(queue, argument_size))
+            TRY(queue_flush(queue, queue->recorded));
+        else if (device->claims && claims_conflict(device, touches, touch_count))
+            claims_wait(device);
+        else
+            break;
+    }
     TRY(device_usable(device));
 
     struct hazards hazards;

@@ -65,13 +65,6 @@ struct hal_queue {
     _Alignas(8) char arguments[ARGUMENT_SPACE];
 };
 
-/* One range that a command reads or writes. */
-struct touch {
-    hal_buffer *root;
-    struct extent extent;
-    bool writes;
-};
-
 /* Adds a queue to the device. */
 hal_status queue_create(hal_device *device);
 

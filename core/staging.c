@@ -62,24 +62,22 @@ void staging_release(struct staged *staged)
     free(staged);
 }
 
-static hal_status record(hal_queue *queue, enum command_type type, struct staged *staged,
-                         hal_buffer *buffer, uint64_t offset)
+static hal_status record(hal_queue *queue, struct staged *staged, const struct touch *touch)
 {
-    bool upload = type == COMMAND_UPLOAD;
-    struct touch touch = {buffer->root, buffer_extent(buffer, offset, staged->size), upload};
+    bool upload = touch->writes;
     struct command *command;
-    TRY(queue_record(queue, type, &touch, 1, 0, &command));
-    *(upload ? &command->to : &command->from) = buffer_span(buffer, offset, staged->size);
+    TRY(queue_record(queue, upload ? COMMAND_UPLOAD : COMMAND_DOWNLOAD, touch, 1, 0, &command));
+    *(upload ? &command->to : &command->from) =
+        (hal_span){buffer_block(touch->root), touch->extent.begin, staged->size};
     *(upload ? &command->from : &command->to) =
         (hal_span){&staged->allocation.block->native, staged->allocation.offset, staged->size};
     staged->command = queue->recorded;
     return HAL_OK;
 }
 
-hal_status staging_upload(hal_queue *queue, struct staged *staged, hal_buffer *buffer,
-                          uint64_t offset)
+hal_status staging_upload(hal_queue *queue, struct staged *staged, const struct touch *touch)
 {
-    hal_status status = record(queue, COMMAND_UPLOAD, staged, buffer, offset);
+    hal_status status = record(queue, staged, touch);
     if (status == HAL_OK)
         staging_hand_over(queue, staged, NULL);
     else
@@ -87,10 +85,9 @@ hal_status staging_upload(hal_queue *queue, struct staged *staged, hal_buffer *b
     return status;
 }
 
-hal_status staging_download(hal_queue *queue, struct staged *staged, hal_buffer *buffer,
-                            uint64_t offset)
+hal_status staging_download(hal_queue *queue, struct staged *staged, const struct touch *touch)
 {
-    return record(queue, COMMAND_DOWNLOAD, staged, buffer, offset);
+    return record(queue, staged, touch);
 }
 
 static struct extent host_extent(const void *data, uint64_t size)

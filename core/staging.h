@@ -36,10 +36,8 @@ static inline void *staged_data(const struct staged *staged)
 
 /* Record a command between staging memory and a buffer. May wait. An upload takes `staged` over,
  * even when it fails. A download leaves it with the caller. */
-hal_status staging_upload(hal_queue *queue, struct staged *staged, hal_buffer *buffer,
-                          uint64_t offset);
-hal_status staging_download(hal_queue *queue, struct staged *staged, hal_buffer *buffer,
-                            uint64_t offset);
+hal_status staging_upload(hal_queue *queue, struct staged *staged, const struct touch *touch);
+hal_status staging_download(hal_queue *queue, struct staged *staged, const struct touch *touch);
 
 /* Hands the queue's latest command's staging memory to the queue, which releases it once the
  * command has finished, after copying it to `destination` unless that is NULL. */

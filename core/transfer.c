@@ -3,6 +3,7 @@
 #include "transfer.h"
 
 #include "buffer.h"
+#include "claims.h"
 #include "mapping.h"
 #include "timeline.h"
 
@@ -27,6 +28,7 @@ struct transfer {
     char *data;
     uint64_t size;
     bool upload;
+    struct touch touch;
 
     uint64_t chunk_size;
     _Atomic uint64_t claimed;
@@ -84,7 +86,8 @@ static hal_status upload_piece(const struct transfer *transfer, uint64_t start, 
     memcpy(staged_data(staged), transfer->data + start, size);
     if (size > 16 * KIB)
         device_lock(device);
-    return staging_upload(transfer->queue, staged, transfer->buffer, transfer->offset + start);
+    struct touch part = touch_part(&transfer->touch, start, size);
+    return staging_upload(transfer->queue, staged, &part);
 }
 
 static void upload_job(void *context)
@@ -106,8 +109,8 @@ static hal_status record_download(const struct transfer *transfer, struct chunk 
 {
     struct staged *staged;
     TRY(staging_acquire(transfer->queue->device, chunk->size, &staged));
-    hal_status status = staging_download(transfer->queue, staged, transfer->buffer,
-                                         transfer->offset + chunk->start);
+    struct touch part = touch_part(&transfer->touch, chunk->start, chunk->size);
+    hal_status status = staging_download(transfer->queue, staged, &part);
     if (status == HAL_OK)
         chunk->staged = staged;
     else
@@ -169,14 +172,28 @@ static hal_status run_in_chunks(struct transfer *transfer, void (*job)(void *))
     return transfer->status;
 }
 
-static hal_status transfer_directly(struct transfer *transfer, const struct touch *touch)
+static hal_status transfer_directly(struct transfer *transfer)
 {
+    const struct touch *touch = &transfer->touch;
     hal_device *device = transfer->queue->device;
     TRY(device_wait_for_hazards(device, &touch->root->uses, touch->extent, touch->writes));
     if (transfer->size > MIN_CHUNK)
         return run_in_chunks(transfer, direct_job);
     copy_directly(transfer, 0, transfer->size);
     return HAL_OK;
+}
+
+static hal_status transfer_staged(struct transfer *transfer)
+{
+    return run_in_chunks(transfer, transfer->upload ? upload_job : download_job);
+}
+
+static hal_status claim_and(hal_status (*move)(struct transfer *), struct transfer *transfer)
+{
+    hal_device *device = transfer->queue->device;
+    struct claim claim;
+    TRY(claim_begin(device, &claim, &transfer->touch));
+    return claim_end(device, &claim, move(transfer));
 }
 
 static bool has_hazards(const hal_device *device, const struct touch *touch)
@@ -187,23 +204,21 @@ static bool has_hazards(const hal_device *device, const struct touch *touch)
     return hazards.queues != 0;
 }
 
-static hal_status check_transfer(const struct transfer *transfer, struct touch *touch)
+static hal_status check_transfer(struct transfer *transfer)
 {
     hal_device *device = transfer->queue->device;
-    hal_buffer *buffer = transfer->buffer;
-    TRY(buffer_check(device, buffer, transfer->offset, transfer->size));
+    TRY(buffer_check(device, transfer->buffer, transfer->offset, transfer->size));
     REQUIRE(transfer->data || !transfer->size, "data is NULL");
-    *touch = (struct touch){buffer->root, buffer_extent(buffer, transfer->offset, transfer->size),
-                            transfer->upload};
-    TRY(mappings_allow(touch));
+    transfer->touch =
+        buffer_touch(transfer->buffer, transfer->offset, transfer->size, transfer->upload);
+    TRY(mappings_allow(&transfer->touch));
     return device_usable(device);
 }
 
 static hal_status upload(struct transfer *transfer)
 {
     hal_device *device = transfer->queue->device;
-    struct touch touch;
-    TRY(check_transfer(transfer, &touch));
+    TRY(check_transfer(transfer));
     if (transfer->size == 0)
         return HAL_OK;
     TRY(staging_settle(device, transfer->data, transfer->size, NULL));
@@ -212,10 +227,10 @@ static hal_status upload(struct transfer *transfer)
     bool direct = (flags & HAL_BLOCK_DIRECT) ||
                   ((flags & HAL_BLOCK_DIRECT_WRITE) && transfer->size <= DIRECT_WRITE_LIMIT);
     /* Staging spares a wait, as long as the bytes fit there. */
-    if (direct && (transfer->size > MAX_CHUNK || !has_hazards(device, &touch)))
-        return transfer_directly(transfer, &touch);
+    if (direct && (transfer->size > MAX_CHUNK || !has_hazards(device, &transfer->touch)))
+        return claim_and(transfer_directly, transfer);
     if (transfer->size > MIN_CHUNK)
-        return run_in_chunks(transfer, upload_job);
+        return claim_and(transfer_staged, transfer);
     return upload_piece(transfer, 0, transfer->size);
 }
 
@@ -223,14 +238,13 @@ static hal_status download(struct transfer *transfer, bool blocking)
 {
     hal_queue *queue = transfer->queue;
     hal_device *device = queue->device;
-    struct touch touch;
-    TRY(check_transfer(transfer, &touch));
+    TRY(check_transfer(transfer));
     if (transfer->size == 0)
         return HAL_OK;
 
     bool direct = buffer_block(transfer->buffer)->flags & HAL_BLOCK_DIRECT;
     if (!blocking && transfer->size <= DEFERRED_DOWNLOAD_LIMIT &&
-        (!direct || has_hazards(device, &touch))) {
+        (!direct || has_hazards(device, &transfer->touch))) {
         /* One queue delivers its downloads in order, so only the others can overtake this one. */
         TRY(staging_settle(device, transfer->data, transfer->size, queue));
         struct chunk whole = {.size = transfer->size};
@@ -240,10 +254,8 @@ static hal_status download(struct transfer *transfer, bool blocking)
     }
 
     TRY(staging_settle(device, transfer->data, transfer->size, NULL));
-    if (direct)
-        return transfer_directly(transfer, &touch);
-    if (transfer->size > MIN_CHUNK)
-        return run_in_chunks(transfer, download_job);
+    if (direct || transfer->size > MIN_CHUNK)
+        return claim_and(direct ? transfer_directly : transfer_staged, transfer);
     struct chunk whole = {.size = transfer->size};
     TRY(record_download(transfer, &whole));
     return deliver_chunk(transfer, &whole);

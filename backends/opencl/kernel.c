@@ -13,7 +13,8 @@ static hal_status write_options(const hal_plugin_device *device, const hal_kerne
         if (strchr(folder, '"'))
             return FAIL(HAL_ERROR_INVALID_ARGUMENT,
                         "OpenCL cannot take an include folder with a quotation mark: %s", folder);
-        fprintf(options, " -I \"%s\"", folder);
+        /* PoCL takes the quotes as part of a name that has no space in it. */
+        fprintf(options, strpbrk(folder, " \t") ? " -I \"%s\"" : " -I %s", folder);
     }
     return HAL_OK;
 }

@@ -46,8 +46,10 @@ static hal_status make_layout(const hal_plugin_device *device, const hal_kernel_
         return FAIL(HAL_ERROR_LIMIT, "the kernel has %u uniform buffers, past the device's %u",
                     bindings.uniform_count, adapter->limits.maxPerStageDescriptorUniformBuffers);
     kernel->reads_uniforms = bindings.uniform_count > 0;
-    kernel->pushes_descriptors =
-        bindings.buffer_count > 0 && bindings.buffer_count <= adapter->max_push_descriptors;
+    /* Lavapipe 22 pushes every element of an array to its first. */
+    kernel->pushes_descriptors = bindings.count == bindings.buffer_count &&
+                                 bindings.buffer_count > 0 &&
+                                 bindings.buffer_count <= adapter->max_push_descriptors;
 
     VkDescriptorSetLayoutCreateInfo set = {
         TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO),

@@ -209,6 +209,11 @@ static hal_status add_device(hal_plugin_backend *backend, VkPhysicalDevice physi
                      HAL_FEATURE_NATIVE_INDIRECT |
                      (adapter->timestamp_bits ? HAL_FEATURE_TIMESTAMPS : 0) |
                      (adapter->queue_count > 1 ? HAL_FEATURE_QUEUE_OVERLAP : 0);
+    /* Older lavapipe claims to keep the sign of zero, and folds it away all the same. */
+    if (all.driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE &&
+        core.driverVersion < VK_MAKE_API_VERSION(0, 25, 0, 0))
+        info->features &= ~(HAL_FEATURE_INF_NAN_PRESERVE_F16 | HAL_FEATURE_INF_NAN_PRESERVE_F32 |
+                            HAL_FEATURE_INF_NAN_PRESERVE_F64);
     describe_subgroups(adapter, &all, info);
     backend->count++;
     return HAL_OK;

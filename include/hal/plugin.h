@@ -259,7 +259,8 @@ typedef struct hal_compute_device {
     /* Required for blocks with an atom size. Both block until they are done, but must not wait for
      * unrelated commands. map() lets the host see the device's bytes (an invalidate); unmap() lets
      * the device see the host's if `access` has HAL_ACCESS_WRITE (a flush). For a kind without
-     * HAL_MEMORY_PERSISTENT they come in pairs with the same arguments, which may overlap. */
+     * HAL_MEMORY_PERSISTENT they come in pairs with the same arguments. Pairs may overlap, and then
+     * the later map() leaves alone the atoms that are mapped already. */
     hal_status (*map)(hal_plugin_device *device, const hal_span *span, hal_access access);
     hal_status (*unmap)(hal_plugin_device *device, const hal_span *span, hal_access access);
 

@@ -24,6 +24,7 @@ struct hal_plugin_device {
 
 struct hal_plugin_memory {
     uint8_t *bytes;         /* the device's side */
+    uint8_t *map_counts;    /* by atom, where maps come in pairs */
     _Atomic uint64_t users; /* commands that have not run yet */
 };
 

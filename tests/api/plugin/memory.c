@@ -39,6 +39,8 @@ hal_status block_allocate(hal_plugin_device *device, hal_block *block)
     if (block->kind != HAL_MEMORY_DEVICE && device->backend->atom_size) {
         block->atom_size = device->backend->atom_size;
         block->host = reserve_pages(block->size);
+        if (!(device->info->memory_traits[block->kind] & HAL_MEMORY_PERSISTENT))
+            block->memory->map_counts = allocate(block->size / block->atom_size + 1);
     } else if (block->kind != HAL_MEMORY_DEVICE || device->backend->block_flags) {
         block->flags |= device->backend->block_flags;
         block->host = block->memory->bytes;
@@ -63,6 +65,7 @@ void block_free(hal_plugin_device *device, const hal_block *block)
     if (block->atom_size)
         munmap(block->host, block->size);
     munmap(block->memory->bytes, block->size);
+    free(block->memory->map_counts);
     free(block->memory);
 }
 
@@ -89,7 +92,11 @@ static uint8_t *host_atoms(const hal_span *span)
 hal_status map(hal_plugin_device *device, const hal_span *span, hal_access access)
 {
     (void)device, (void)access;
-    memcpy(host_atoms(span), device_bytes(span), span->size);
+    uint8_t *counts = span->block->memory->map_counts;
+    uint64_t atom = span->block->atom_size;
+    for (uint64_t at = 0; at < span->size; at += atom)
+        if (!counts || counts[(span->offset + at) / atom]++ == 0)
+            memcpy(host_atoms(span) + at, device_bytes(span) + at, atom);
     COUNTER(open_maps)++;
     return HAL_OK;
 }
@@ -99,6 +106,9 @@ hal_status unmap(hal_plugin_device *device, const hal_span *span, hal_access acc
     (void)device;
     if (access & HAL_ACCESS_WRITE)
         memcpy(device_bytes(span), host_atoms(span), span->size);
+    uint8_t *counts = span->block->memory->map_counts;
+    for (uint64_t at = 0; counts && at < span->size; at += span->block->atom_size)
+        counts[(span->offset + at) / span->block->atom_size]--;
     COUNTER(open_maps)--;
     return HAL_OK;
 }
