@@ -107,7 +107,7 @@ static const char *describe_unknown(const struct module *module, uint32_t capabi
     struct text text = {.job = module->job};
     text_print(&text, "number %u", capability);
     const char *separator = ", of ";
-    FOR_EACH_INSTRUCTION (in, module) {
+    FOR_EACH_INSTRUCTION(in, module) {
         if (in->opcode == SpvOpExtension) {
             text_print(&text, "%s%s", separator, string_at(in, 1));
             separator = " or ";
@@ -142,7 +142,7 @@ static void add_capability(const struct module *module, enum compiler_format for
 struct capabilities read_capabilities(const struct module *module, enum compiler_format format)
 {
     struct capabilities found = {0};
-    FOR_EACH_INSTRUCTION (in, module) {
+    FOR_EACH_INSTRUCTION(in, module) {
         if (in->opcode == SpvOpCapability)
             add_capability(module, format, word(in, 1), &found);
         else if (in->opcode == SpvOpExecutionMode && !in->dropped)

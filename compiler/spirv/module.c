@@ -183,7 +183,7 @@ struct module *module_read(struct job *job, const uint32_t *words, size_t word_c
     module->end = module->instructions + count;
 
     uint32_t *at = module->words + HEADER_WORDS;
-    FOR_EACH_INSTRUCTION (in, module) {
+    FOR_EACH_INSTRUCTION(in, module) {
         *in = (struct instruction){.job = job,
                                    .words = at,
                                    .opcode = *at & SpvOpCodeMask,
@@ -207,7 +207,7 @@ struct bytes module_write(const struct module *module)
 {
     struct text out = {.job = module->job};
     text_append(&out, (const char *)module->words, HEADER_WORDS * sizeof(uint32_t));
-    FOR_EACH_INSTRUCTION (in, module)
+    FOR_EACH_INSTRUCTION(in, module)
         write_instruction(&out, in);
     return (struct bytes){out.data, out.size};
 }

@@ -221,6 +221,8 @@ double float_value(uint64_t bits, uint32_t width);
 
 /* Marks the functions and variables that the entry point reaches, and what it does to them. */
 void find_uses(struct module *module);
+/* Whether the result, if it is a pointer, leads into what the first operand points to. */
+bool derives_pointer(const struct instruction *in);
 
 /* reflect.c */
 

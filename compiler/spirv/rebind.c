@@ -62,7 +62,7 @@ struct bytes rebind(struct module *module, const struct compiler_reflection *ref
     struct text out = {.job = module->job};
     text_append(&out, (const char *)module->words, HEADER_WORDS * sizeof(uint32_t));
     bool located = false;
-    FOR_EACH_INSTRUCTION (in, module) {
+    FOR_EACH_INSTRUCTION(in, module) {
         if (in == module->entry_point)
             trim_interface(module, in);
         if (!is_location(in)) {

@@ -10,7 +10,7 @@ void choose_entry_point(struct module *module, const char *name)
     struct text names = {.job = module->job};
     const struct instruction *last = NULL;
     uint32_t count = 0;
-    FOR_EACH_INSTRUCTION (in, module) {
+    FOR_EACH_INSTRUCTION(in, module) {
         if (in->opcode != SpvOpEntryPoint || word(in, 1) != SpvExecutionModelGLCompute)
             continue;
         if (strcmp(string_at(in, 3), name ? name : "main") == 0)
@@ -77,7 +77,7 @@ static void reflect_modes(const struct module *module, struct compiler_reflectio
         }
     }
     /* A constant that is decorated as the group size wins over the modes. */
-    FOR_EACH_INSTRUCTION (in, module) {
+    FOR_EACH_INSTRUCTION(in, module) {
         const struct constant *constant = module->definitions[in->result].constant;
         if (constant && decorations_of(module, in->result)->builtin == SpvBuiltInWorkgroupSize)
             for (uint32_t i = 0; i < 3; i++)
@@ -223,7 +223,7 @@ static void check_definition(const struct module *module, const struct instructi
 
 void reflect(struct module *module, struct compiler_reflection *reflection)
 {
-    FOR_EACH_INSTRUCTION (in, module)
+    FOR_EACH_INSTRUCTION(in, module)
         check_definition(module, in);
     reflect_modes(module, reflection);
     for (struct variable *variable = module->variables; variable; variable = variable->next)

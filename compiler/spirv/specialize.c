@@ -92,7 +92,7 @@ static bool is_orphan(const struct module *module, const struct instruction *in)
 
 void specialize(struct module *module, const struct compiler_request *request)
 {
-    FOR_EACH_INSTRUCTION (in, module) {
+    FOR_EACH_INSTRUCTION(in, module) {
         in->dropped = is_non_semantic(module, in);
         /* Translated kernels always do, and the validator may not know the mode. */
         if (in->opcode == SpvOpExecutionMode && word(in, 2) == MODE_MAXIMALLY_RECONVERGES)
@@ -104,6 +104,6 @@ void specialize(struct module *module, const struct compiler_request *request)
         if (given && decorations->flags & DECORATED_SPEC_ID)
             freeze(module, in, given);
     }
-    FOR_EACH_INSTRUCTION (in, module)
+    FOR_EACH_INSTRUCTION(in, module)
         in->dropped |= is_orphan(module, in);
 }

@@ -57,7 +57,7 @@ static void note_store(const struct module *module, uint32_t pointer, uint32_t v
     variable->varies |= !same_constant;
 }
 
-static bool derives_pointer(const struct instruction *in)
+bool derives_pointer(const struct instruction *in)
 {
     return in->opcode == SpvOpAccessChain || in->opcode == SpvOpInBoundsAccessChain ||
            in->opcode == SpvOpPtrAccessChain || in->opcode == SpvOpInBoundsPtrAccessChain ||

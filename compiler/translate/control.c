@@ -4,14 +4,20 @@
  * merge blocks. A branch splits it with a ballot. The end of a construct is a gate, where the mask
  * from its start is taken up again. An invocation that breaks, continues or returns notes its goal
  * in `leaving` and still passes each gate on the way, so that a ballot there tells the others that
- * it has left. Constructs that no subgroup operation can see get none of this. */
+ * it has left. Constructs that no subgroup operation can see get none of this, nor do
+ * branches that a whole subgroup takes alike. */
 #include "translate/structure.h"
 
 #include <inttypes.h>
 
 static bool has_gate(const struct construct *construct)
 {
-    return construct->parent && construct->parent->tracked;
+    return construct->parent && construct->parent->tracked && construct->divergence.divergent;
+}
+
+static bool splits_mask(const struct translator *t, const struct block *block)
+{
+    return block->inner->tracked && symbol_of(t, word(block->terminator, 1))->divergence.divergent;
 }
 
 static const char *go_to_gate(struct translator *t, struct construct *construct)
@@ -73,7 +79,7 @@ static void emit_conditional(struct translator *t, const struct block *block)
     const struct instruction *in = block->terminator;
     struct construct *inner = block->inner;
     const char *condition = value(t, word(in, 1));
-    if (inner->tracked)
+    if (splits_mask(t, block))
         line(t, "mask = hal_split(mask, %s);", condition);
 
     /* While nobody waits at the iteration's gate, those that break can skip it. A loop's own
@@ -126,7 +132,7 @@ static void split_by_case(struct translator *t, const struct block *block, struc
 static void emit_switch(struct translator *t, const struct block *block, struct targets targets)
 {
     const struct instruction *in = block->terminator;
-    if (block->inner->tracked)
+    if (splits_mask(t, block))
         split_by_case(t, block, targets);
     line(t, "switch (%s) {", wide_component(t, word(in, 1), 0));
     for (uint32_t i = targets.first; i < targets.end; i += targets.step)
@@ -217,13 +223,22 @@ static void emit_construct(struct translator *t, const struct construct *constru
     }
 }
 
+void plan_functions(struct translator *t)
+{
+    for (t->function = t->module->used_functions; t->function;
+         t->function = t->function->next_used) {
+        struct symbol *symbol = symbol_of(t, t->function->first->result);
+        symbol->structure = find_structure(t);
+        symbol->unrolled_size = plan_unrolling(t, symbol->structure);
+        t->has_subgroup_operations |= symbol->structure->tracked;
+    }
+    if (t->has_subgroup_operations)
+        find_divergence(t);
+}
+
 void emit_blocks(struct translator *t)
 {
-    struct construct *function = find_structure(t);
-    struct symbol *symbol = symbol_of(t, t->function->first->result);
-    symbol->uses_subgroups = function->tracked;
-    symbol->unrolled_size = plan_unrolling(t, function);
-    t->has_subgroup_operations |= function->tracked;
+    const struct construct *function = symbol_of(t, t->function->first->result)->structure;
     if (function->tracked)
         text_print(&t->declarations, "    u32 leaving = 0;\n");
     for (const struct instruction *in = t->function->first; in < t->function->end; in++)

@@ -256,6 +256,7 @@ struct bytes translate(const struct module *module, const struct compiler_reques
     if (reflection->shared_size > t->dialect->max_static_shared)
         reflection->dynamic_shared_size = reflection->shared_size;
     survey(t);
+    plan_functions(t);
 
     struct text code = {.job = job};
     write_interface(t, &code);

@@ -20,6 +20,7 @@ struct construct {
     struct block *end;    /* the merge block or continue target; NULL for the function */
     struct block *blocks; /* each after those that dominate it; without the header */
     struct block **blocks_end;
+    struct divergence divergence;
     bool end_reached;
     bool unrolled; /* a loop whose hint is passed on */
     bool tracked;  /* it holds subgroup operations, so `mask` is kept up to date inside */
@@ -62,6 +63,9 @@ struct targets targets_of(const struct translator *t, const struct instruction *
 
 /* The construct, from `from` outwards, that a branch to `to` ends or repeats; else NULL. */
 struct construct *construct_left(struct construct *from, const struct block *to);
+
+/* divergence.c */
+void find_divergence(struct translator *t);
 
 /* unrolling.c: sets `unrolled` within the construct, and returns its size in instructions then. */
 uint64_t plan_unrolling(const struct translator *t, const struct construct *construct);

@@ -1,5 +1,5 @@
 /* Subgroup operations. The variable `mask`, which control.c keeps, names who takes part. */
-#include "translate/translator.h"
+#include "translate/structure.h"
 
 #include <inttypes.h>
 
@@ -62,7 +62,7 @@ bool is_subgroup_operation(const struct translator *t, const struct instruction 
     if (in->opcode == SpvOpControlBarrier)
         return constant_value(t->module, word(in, 1)) != SpvScopeWorkgroup;
     if (in->opcode == SpvOpFunctionCall)
-        return symbol_of(t, word(in, 3))->uses_subgroups;
+        return symbol_of(t, word(in, 3))->structure->tracked;
     return is_non_uniform(modern_opcode(in->opcode));
 }
 

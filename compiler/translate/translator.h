@@ -41,14 +41,23 @@ struct pointer {
     const struct variable *buffers; /* an array of them, which is yet to be indexed */
 };
 
+/* Whether the invocations of a subgroup may disagree on a value, or part ways in a construct. */
+struct divergence {
+    bool divergent;
+    struct influence *influences;
+    struct divergence *next_pending;
+};
+
 struct symbol {
+    struct divergence divergence;
+    uint32_t root;               /* the variable or parameter that a derived pointer starts from */
+    struct construct *structure; /* a function's */
     const struct pointer *pointer;
     struct block *block;
     const struct function *declared_in;
     uint64_t unrolled_size; /* a function's, in instructions */
     bool defined;           /* a type or a table, outside functions */
     bool no_table;          /* a constant that cannot be one */
-    bool uses_subgroups;    /* a function */
 };
 
 struct translator {
@@ -195,7 +204,11 @@ bool emit_composite(struct translator *t, const struct instruction *in);
 bool emit_extended(struct translator *t, const struct instruction *in);
 bool emit_integer_dot(struct translator *t, const struct instruction *in);
 
-/* control.c: writes the function's blocks to t->body. */
+/* control.c */
+
+/* Studies the control flow of every function, before any is written. */
+void plan_functions(struct translator *t);
+/* Writes the function's blocks to t->body. */
 void emit_blocks(struct translator *t);
 
 /* builtins.c: sets an input variable in the kernel. */

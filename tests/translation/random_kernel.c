@@ -22,7 +22,7 @@
 #define AS_ENUMERATOR(name, glsl, c) name,
 enum operation { OPERATIONS(AS_ENUMERATOR) OPERATION_COUNT };
 
-enum kind { ASSIGN, SWAP, STORE, LOAD, SUM, IF, LOOP, SWITCH, CALL, BREAK, CONTINUE, RETURN };
+enum kind { ASSIGN, TICK, SWAP, STORE, LOAD, SUM, IF, LOOP, SWITCH, CALL, BREAK, CONTINUE, RETURN };
 
 enum { MAX_DEPTH = 4, MAX_NODES = 96, BODIES = 3, ARRAY_LENGTH = 4 };
 
@@ -30,7 +30,8 @@ struct statement {
     enum kind kind;
     enum operation operation; /* of x and y: gives the value, index, condition or trip count */
     unsigned target, x, y;    /* variables */
-    bool falls[BODIES];       /* a case of a switch has no break */
+    bool of_ticks;      /* x and y are counters, which all lanes share until a TICK parts them */
+    bool falls[BODIES]; /* a case of a switch has no break */
     const struct statement *bodies[BODIES];
     const struct statement *next;
 };
@@ -38,6 +39,7 @@ struct statement {
 struct random_kernel {
     uint64_t random;
     unsigned count;
+    unsigned tick_share; /* in quarters, of the conditions */
     const struct statement *body;
     struct statement nodes[MAX_NODES];
 };
@@ -54,8 +56,9 @@ static unsigned draw(struct random_kernel *kernel, unsigned choices)
 
 static enum kind draw_kind(struct random_kernel *kernel, struct scope scope)
 {
-    static const enum kind weighted[] = {ASSIGN, ASSIGN, SWAP,   STORE, LOAD,  SUM,      SUM,   IF,
-                                         LOOP,   LOOP,   SWITCH, CALL,  BREAK, CONTINUE, RETURN};
+    static const enum kind weighted[] = {ASSIGN, ASSIGN, TICK,     SWAP,  STORE, LOAD,
+                                         SUM,    SUM,    IF,       LOOP,  LOOP,  SWITCH,
+                                         CALL,   BREAK,  CONTINUE, RETURN};
     for (;;) {
         enum kind kind = weighted[draw(kernel, sizeof weighted / sizeof *weighted)];
         bool nests = kind >= IF && kind <= CALL;
@@ -78,6 +81,7 @@ static const struct statement *draw_block(struct random_kernel *kernel, struct s
         /* Updating in place keeps an early mistake from being overwritten. */
         node->x = node->kind == ASSIGN ? node->target : draw(kernel, RANDOM_VARIABLES);
         node->y = (node->x + 1 + draw(kernel, RANDOM_VARIABLES - 1)) % RANDOM_VARIABLES;
+        node->of_ticks = node->kind >= IF && draw(kernel, 4) < kernel->tick_share;
 
         struct scope inner = scope;
         inner.depth++;
@@ -103,6 +107,7 @@ struct random_kernel *random_kernel_create(uint64_t seed, bool subgroups)
     struct random_kernel *kernel = calloc(1, sizeof *kernel);
     if (kernel) {
         kernel->random = scramble(seed);
+        kernel->tick_share = seed % 4;
         kernel->body = draw_block(kernel, (struct scope){.subgroups = subgroups});
     }
     return kernel;
@@ -115,11 +120,18 @@ static void print_block(const struct random_kernel *kernel, const struct stateme
     fputs("{\n", out);
     for (; node; node = node->next) {
         unsigned id = (unsigned)(node - kernel->nodes), to = node->target;
-        char value[32];
-        snprintf(value, sizeof value, "op%u(v%u, v%u)", node->operation, node->x, node->y);
+        char value[64];
+        if (node->of_ticks)
+            snprintf(value, sizeof value, "op%u(t%u + %uu, t%u)", node->operation, node->x, id,
+                     node->y);
+        else
+            snprintf(value, sizeof value, "op%u(v%u, v%u)", node->operation, node->x, node->y);
         switch (node->kind) {
         case ASSIGN:
             fprintf(out, "v%u = %s + %uu;\n", to, value, id);
+            break;
+        case TICK:
+            fprintf(out, "t%u++;\n", to);
             break;
         case SWAP:
             fprintf(out, "{ uint held = v%u; v%u = v%u; v%u = held; }\n", node->x, node->x, node->y,
@@ -170,7 +182,7 @@ void random_kernel_print(const struct random_kernel *kernel, FILE *out)
             "#version 460\n#extension GL_KHR_shader_subgroup_arithmetic : enable\n"
             "layout(local_size_x = %d) in;\n"
             "layout(binding = 0) buffer State { uint state[][6]; };\n"
-            "uint array[%d];\n"
+            "uint array[%d], t0 = 0u, t1 = 0u, t2 = 0u, t3 = 0u, t4 = 0u, t5 = 0u;\n"
             "#define EACH(X) X(v0, 0), X(v1, 1), X(v2, 2), X(v3, 3), X(v4, 4), X(v5, 5)\n"
             "#define PARAMETER(v, i) inout uint v\n#define ARGUMENT(v, i) v\n"
             "#define STORED(v, i) state[gl_LocalInvocationIndex][i]\n"
@@ -199,6 +211,7 @@ typedef uint64_t lanes;
 struct machine {
     uint32_t (*variables)[RANDOM_VARIABLES];
     uint32_t array[RANDOM_LANES][ARRAY_LENGTH];
+    uint32_t ticks[RANDOM_LANES][RANDOM_VARIABLES];
     uint32_t subgroup_size;
 };
 
@@ -234,6 +247,8 @@ static void run_simple(struct machine *machine, const struct statement *node, un
     uint32_t *element = &machine->array[lane][values[lane] % ARRAY_LENGTH];
     if (node->kind == ASSIGN) {
         v[node->target] = values[lane] + id;
+    } else if (node->kind == TICK) {
+        machine->ticks[lane][node->target]++;
     } else if (node->kind == SWAP) {
         v[node->x] = v[node->y];
         v[node->y] = held;
@@ -255,9 +270,12 @@ static lanes run_block(const struct random_kernel *kernel, struct machine *machi
 {
     for (; node && active; node = node->next) {
         uint32_t values[RANDOM_LANES] = {0};
-        for (unsigned i = next_lane(active, 0); i < RANDOM_LANES; i = next_lane(active, i + 1))
-            values[i] = operate(node->operation, machine->variables[i][node->x],
-                                machine->variables[i][node->y]);
+        unsigned id = (unsigned)(node - kernel->nodes);
+        for (unsigned i = next_lane(active, 0); i < RANDOM_LANES; i = next_lane(active, i + 1)) {
+            const uint32_t *from = node->of_ticks ? machine->ticks[i] : machine->variables[i];
+            values[i] =
+                operate(node->operation, from[node->x] + (node->of_ticks ? id : 0), from[node->y]);
+        }
         struct jumps inner = {0};
         lanes chosen = 0;
         switch (node->kind) {
@@ -299,7 +317,7 @@ static lanes run_block(const struct random_kernel *kernel, struct machine *machi
             break;
         default:
             for (unsigned i = next_lane(active, 0); i < RANDOM_LANES; i = next_lane(active, i + 1))
-                run_simple(machine, node, (unsigned)(node - kernel->nodes), active, values, i);
+                run_simple(machine, node, id, active, values, i);
         }
     }
     return active;
