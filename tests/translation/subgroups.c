@@ -27,6 +27,13 @@ static struct subgroup subgroup_of(const struct trial *trial)
                              MIN(size, GROUP_SIZE - local + lane)};
 }
 
+/* Lavapipe 22.3 rounds gl_NumSubgroups down. */
+static bool counts_partial_subgroups(const struct trial *trial)
+{
+    return !is_lavapipe(trial->device) ||
+           !strstr(hal_device_get_info(trial->device)->driver, "Mesa 22.3");
+}
+
 static int64_t reduce(enum reduction reduction, uint64_t lanes, const int64_t *values)
 {
     static const int64_t identities[] = {0, 1, INT64_MAX, INT64_MIN, -1, 0, 0};
@@ -57,6 +64,7 @@ static int64_t reduce(enum reduction reduction, uint64_t lanes, const int64_t *v
 #define UP_TO low_bits(UINT64_MAX, lane + 1)
 #define CLUSTER(n) (defined &= (n) <= size, low_bits(UINT64_MAX, n) << lane / (n) * (n))
 #define BALLOT_OF(lanes) ((uint32_t)(lanes) ^ 3 * (uint32_t)((lanes) >> 32))
+#define SUBGROUP_COUNT (defined &= counts_partial_subgroups(trial), (GROUP_SIZE + size - 1) / size)
 #define FOLD(x) ((uint32_t)(x) ^ (uint32_t)((uint64_t)(x) >> 32))
 
 #define SCAN(reduction, lanes, x)                                                                  \

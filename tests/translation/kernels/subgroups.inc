@@ -5,7 +5,7 @@ FAMILY(BASIC)
 ROW(SIZE, size)
 ROW(LANE, lane)
 ROW(gl_SubgroupID, local / size)
-ROW(gl_NumSubgroups, (GROUP_SIZE + size - 1) / size)
+ROW(gl_NumSubgroups, SUBGROUP_COUNT)
 ROW(subgroupElect(), lane == first)
 ROW(round == 0 ? relay(a) : 0, round == 0 ? FROM(lane ? lane - 1 : 0, A) : 0)
 #endif
