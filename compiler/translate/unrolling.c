@@ -50,6 +50,8 @@ static uint64_t plan_loop(const struct translator *t, struct construct *loop, ui
 {
     if (!(word(loop->header->merge, 3) & SpvLoopControlUnrollMask) || size > MAX_SHORT_LOOP_SIZE)
         return size;
+    if (t->request->target->type == HAL_DEVICE_CPU)
+        return size;
     uint64_t trips = estimate_trips(t, loop->header);
     loop->unrolled =
         trips * size <= (trips > MAX_SHORT_TRIPS ? MAX_LONG_LOOP_SIZE : MAX_SHORT_LOOP_SIZE);
