@@ -2,6 +2,7 @@
 #include "accounting.h"
 
 #include "buffer.h"
+#include "graph.h"
 #include "log.h"
 #include "mapping.h"
 #include "pipeline.h"
@@ -170,6 +171,15 @@ uint64_t report_leaks(hal_device *device, hal_log_level level)
     for (const hal_pipeline *pipeline = device->pipelines; pipeline;
          pipeline = pipeline->next, count++)
         log_message(level, "not released: pipeline \"%s\"", pipeline->label);
+    for (const hal_graph *graph = device->graphs; graph; graph = graph->next, count++)
+        log_message(level, "not released: graph \"%s\"", graph->label);
+    uint64_t queue_count = 0;
+    for (unsigned i = 0; i < device->queue_count; i++)
+        queue_count += device->queues[i]->references;
+    if (queue_count || device->event_count)
+        log_message(level, "not released: %" PRIu64 " queues and %" PRIu64 " events", queue_count,
+                    device->event_count);
+    count += queue_count + device->event_count;
     for (const hal_budget *budget = device->budget.next; budget; budget = budget->next) {
         if (!budget->released) {
             log_message(level, "not released: budget \"%s\"", budget->name);
@@ -192,9 +202,7 @@ uint64_t hal_device_report_leaks(hal_device *device)
 static hal_status trim(hal_device *device)
 {
     TRY(device_wait_all(device));
-    pipelines_collect(device);
-    for (size_t i = 0; i < COUNT_OF(device->pools); i++)
-        pool_trim(&device->pools[i]);
+    device_trim(device);
     return HAL_OK;
 }
 

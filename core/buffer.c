@@ -1,9 +1,9 @@
 /* Making, viewing and releasing buffers. */
 #include "buffer.h"
 
-#include "commands.h"
 #include "files.h"
 #include "log.h"
+#include "moves.h"
 #include "names.h"
 #include "timeline.h"
 #include "transfer.h"
@@ -166,6 +166,8 @@ static hal_status make_root(hal_device *device, const hal_buffer_desc *desc, cha
     stats->used += desc->size;
     stats->peak_used = max_u64(stats->peak_used, stats->used);
     budget_charge(device, desc->budget, desc->size);
+    if (tracing)
+        trace_memory(device->number, device->budget.used);
     allocation.block->handle_count++;
     device->references++;
     *made = buffer;
@@ -178,7 +180,7 @@ static hal_status initialize(hal_buffer *buffer, const hal_buffer_desc *desc)
     if (desc->data)
         TRY(transfer_upload(queue, buffer, 0, desc->data, desc->size));
     else
-        TRY(LOCKED(buffer->device, command_fill(queue, buffer, 0, desc->size, 0)));
+        TRY(LOCKED(buffer->device, queue_fill(queue, buffer, 0, desc->size, 0)));
     /* A persistent mapping waits for nothing, so it must find the contents in place. */
     if (desc->kind != HAL_MEMORY_DEVICE)
         TRY(LOCKED(buffer->device,
@@ -276,6 +278,8 @@ static void free_root(hal_buffer *buffer)
     stats->used -= buffer->size;
     stats->pending -= buffer->size;
     budget_refund(buffer->device, buffer->budget, buffer->size);
+    if (tracing)
+        trace_memory(buffer->device->number, buffer->device->budget.used);
     pool_free(&buffer->allocation);
     if (buffer->host)
         free(buffer->host->atom_hashes);
@@ -289,7 +293,7 @@ static void free_when_unused(hal_buffer *buffer)
 {
     hal_device *device = buffer->device;
     struct hazards hazards;
-    hazards.queues = 0;
+    hazards_clear(&hazards, 0, 0);
     uses_find_hazards(&buffer->uses, device->finished, EVERY_BYTE, true, &hazards);
     if (hazards.queues)
         buffer_fifo_push(&device->queues[__builtin_ctz(hazards.queues)]->released, buffer);

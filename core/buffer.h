@@ -16,7 +16,7 @@ struct hal_buffer {
     uint64_t offset; /* in the block */
     uint64_t size;
     uint32_t references; /* by the program */
-    uint32_t holds;      /* by views and mappings */
+    uint32_t holds;      /* by views, mappings and graphs */
     hal_buffer *next;    /* once released */
 
     /* Of a root. */
@@ -56,11 +56,17 @@ static inline struct touch buffer_touch(const hal_buffer *buffer, uint64_t offse
                           .writes = writes && size > 0};
 }
 
+static inline hal_span touch_span(const struct touch *touch)
+{
+    return (hal_span){buffer_block(touch->root), touch->extent.begin,
+                      touch->extent.end - touch->extent.begin};
+}
+
 /* Checks that the buffer is alive and belongs to the device, and that it holds the range. */
 hal_status buffer_check(const hal_device *device, const hal_buffer *buffer, uint64_t offset,
                         uint64_t size);
 
-/* Drops a view's or a mapping's hold. */
+/* Drops one of its `holds`. */
 void buffer_drop_hold(hal_buffer *buffer);
 
 /* Frees the released buffers that no longer wait for this queue. */

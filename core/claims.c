@@ -13,15 +13,10 @@ bool claims_conflict(const hal_device *device, const struct touch *touches, uint
     return false;
 }
 
-void claims_wait(hal_device *device)
-{
-    pthread_cond_wait(&device->claim_ended, &device->lock);
-}
-
 void claims_settle(hal_device *device, const struct touch *touch)
 {
     while (claims_conflict(device, touch, 1))
-        claims_wait(device);
+        device_await_change(device);
 }
 
 hal_status claim_begin(hal_device *device, struct claim *claim, struct touch *touch)
@@ -40,6 +35,6 @@ hal_status claim_end(hal_device *device, const struct claim *claim, hal_status s
     while (*link != claim)
         link = &(*link)->next;
     *link = claim->next;
-    pthread_cond_broadcast(&device->claim_ended);
+    device_announce_change(device);
     return status;
 }

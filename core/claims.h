@@ -12,9 +12,6 @@ struct claim {
 
 bool claims_conflict(const hal_device *device, const struct touch *touches, uint32_t count);
 
-/* Waits until some claim ends. */
-void claims_wait(hal_device *device);
-
 /* Returns once no claim conflicts with the touch. May wait. */
 void claims_settle(hal_device *device, const struct touch *touch);
 

@@ -1,6 +1,7 @@
 #include "device.h"
 
 #include "accounting.h"
+#include "graph.h"
 #include "log.h"
 #include "pipeline.h"
 #include "timeline.h"
@@ -15,9 +16,9 @@ static void device_destroy(hal_device *device)
         log_message(HAL_LOG_INFO, "closing with unfinished work: %s", error_draft());
     while (device->queue_count > 0)
         queue_destroy(device->queues[device->queue_count - 1]);
-    pipelines_collect(device);
-    for (size_t i = 0; i < COUNT_OF(device->pools); i++)
-        pool_trim(&device->pools[i]);
+    if (device->guard)
+        device->guard->holds--;
+    device_trim(device);
     handles_destroy(&device->handles);
     if (device->native)
         device->plugin.close(device->native);
@@ -31,6 +32,10 @@ static hal_status device_start(hal_device *device)
     hal_plugin_device *native;
     TRY(device->plugin.open(device->backend->native, device->info.index, &native));
     device->native = native;
+    static atomic_uint opened;
+    device->number = ++opened;
+    if (tracing)
+        trace_device(device->number, &device->info);
     return LOCKED(device, queue_create(device));
 }
 
@@ -42,7 +47,7 @@ hal_status device_create(const struct backend *backend, const hal_device_info *i
         return FAIL_NO_MEMORY();
     /* Copy threads take the lock for microseconds at a time: too briefly to sleep for. */
     made->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
-    made->claim_ended = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    made->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     made->references = 1;
     made->backend = backend;
     made->plugin = backend->plugin;
@@ -82,10 +87,34 @@ void device_release_and_unlock(hal_device *device)
 hal_status device_check(hal_device *device, hal_status status)
 {
     if (status == HAL_ERROR_DEVICE_LOST && !device->lost) {
-        device->lost = true;
         snprintf(device->loss, sizeof device->loss, "%s", error_draft());
+        device->lost = true;
     }
     return status;
+}
+
+void device_await_change(hal_device *device)
+{
+    device->change_waiters++;
+    pthread_cond_wait(&device->changed, &device->lock);
+    device->change_waiters--;
+}
+
+bool device_has_finished(const hal_device *device, const uint64_t commands[HAL_MAX_QUEUES])
+{
+    for (unsigned i = 0; i < device->queue_count; i++)
+        if (commands[i] > device->finished[i])
+            return false;
+    return true;
+}
+
+void device_trim(hal_device *device)
+{
+    repeats_forget(device, NULL);
+    graphs_collect(device);
+    pipelines_collect(device);
+    for (size_t i = 0; i < COUNT_OF(device->pools); i++)
+        pool_trim(&device->pools[i]);
 }
 
 void device_collect_garbage(hal_device *device)
@@ -93,6 +122,7 @@ void device_collect_garbage(hal_device *device)
     if (!device_is_idle(device))
         return;
     device->has_garbage = false;
+    graphs_collect(device);
     pipelines_collect(device);
     for (size_t i = 0; i < COUNT_OF(device->pools); i++)
         pool_shed(&device->pools[i]);
@@ -109,6 +139,7 @@ void hal_device_close(hal_device *device)
     if (log_enabled(HAL_LOG_INFO))
         report_leaks(device, HAL_LOG_INFO);
     device_release_and_unlock(device);
+    trace_save();
 }
 
 const hal_device_info *hal_device_get_info(const hal_device *device)

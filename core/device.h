@@ -9,6 +9,7 @@
 #include "hazards.h"
 #include "loader.h"
 #include "pool.h"
+#include "repeats.h"
 #include "workers.h"
 
 #include <hal/hal.h>
@@ -19,23 +20,31 @@
 struct hal_device {
     pthread_mutex_t lock;
     uint64_t references; /* the program's handle, and each object that the program holds */
-    bool lost;
-    bool has_garbage; /* blocks or kernels wait to go back to the driver */
+    atomic_bool lost;    /* waiters read it without the lock */
+    bool has_garbage;    /* blocks or kernels wait to go back to the driver */
     bool pooling;
 
-    hal_queue *queues[MAX_QUEUES];
-    uint64_t finished[MAX_QUEUES]; /* each queue's last command that is known to have finished */
+    hal_queue *queues[HAL_MAX_QUEUES];
+    uint64_t
+        finished[HAL_MAX_QUEUES]; /* each queue's last command that is known to have finished */
     unsigned queue_count;
     uint32_t download_count; /* that have yet to reach the program's memory */
 
     struct claim *claims;
-    pthread_cond_t claim_ended;
+    pthread_cond_t changed; /* another thread has ended a claim or left a graph */
+    uint32_t change_waiters;
 
     struct hal_budget budget; /* heads the list of named ones */
     struct handles handles;
     hal_pipeline *pipelines;
     hal_pipeline *released_pipelines;
+    hal_pipeline *guard; /* see indirect.comp */
+    hal_graph *graphs;
+    hal_graph *released_graphs;
+    uint64_t event_count;
     uint64_t blocks_made;
+    unsigned number;      /* in the trace */
+    int64_t clock_offset; /* from its timestamps to the host's time, or 0 */
     struct workers workers;
 
     const struct backend *backend;
@@ -43,6 +52,7 @@ struct hal_device {
     hal_plugin_device *native;
     hal_device_info info;
     char loss[512];
+    struct repeats repeats;
     struct pool pools[HAL_MEMORY_KIND_COUNT + 1];
 };
 
@@ -68,6 +78,18 @@ static inline hal_status device_unlock_with(hal_device *device, hal_status statu
 /* The status of `call`, made with the lock held. */
 #define LOCKED(device, call) (device_lock(device), device_unlock_with(device, call))
 
+/* Waits for another thread to announce a change, after which the caller looks again. */
+void device_await_change(hal_device *device);
+
+static inline void device_announce_change(hal_device *device)
+{
+    if (device->change_waiters)
+        pthread_cond_broadcast(&device->changed);
+}
+
+/* Whether these commands, one for each queue, are known to have finished. */
+bool device_has_finished(const hal_device *device, const uint64_t commands[HAL_MAX_QUEUES]);
+
 /* Drops a reference, then the lock. The last one destroys the device. */
 void device_release_and_unlock(hal_device *device);
 
@@ -79,6 +101,9 @@ static inline hal_status device_usable(const hal_device *device)
     return device->lost ? FAIL(HAL_ERROR_DEVICE_LOST, "the device is lost: %s", device->loss)
                         : HAL_OK;
 }
+
+/* Gives back all that is not in use, and that the driver can be asked for again. */
+void device_trim(hal_device *device);
 
 /* Frees blocks and kernels that are no longer wanted, but only if the device is idle, since a
  * driver may wait for all work before it frees anything. */

@@ -1,14 +1,23 @@
-/* Checking a dispatch, and laying out its arguments. */
+#include "dispatch.h"
+
 #include "buffer.h"
-#include "pipeline.h"
 #include "timeline.h"
 
-static hal_status check_grid(const hal_limits *limits, const uint32_t groups[3])
+hal_status grid_check(const hal_limits *limits, const uint32_t groups[3])
 {
     for (int axis = 0; axis < 3; axis++)
         if (groups[axis] > limits->max_group_count[axis])
             return FAIL(HAL_ERROR_LIMIT, "%u groups along %c are past max_group_count[%d], %u",
                         groups[axis], 'x' + axis, axis, limits->max_group_count[axis]);
+    return HAL_OK;
+}
+
+hal_status push_check(const hal_pipeline *pipeline, const void *push, uint64_t size)
+{
+    REQUIRE(size >= pipeline->info.push_size,
+            "too few push bytes: the kernel takes %u, and push_size is %" PRIu64,
+            pipeline->info.push_size, size);
+    REQUIRE(push || !size, "push is NULL");
     return HAL_OK;
 }
 
@@ -21,10 +30,7 @@ static hal_status check_description(const hal_device *device, const hal_dispatch
             "too few buffers: the kernel takes %u, and buffer_count is %u", info->slot_count,
             desc->buffer_count);
     REQUIRE(desc->buffers || !desc->buffer_count, "buffers is NULL");
-    REQUIRE(desc->push_size >= info->push_size,
-            "too few push bytes: the kernel takes %u, and push_size is %" PRIu64, info->push_size,
-            desc->push_size);
-    REQUIRE(desc->push || !desc->push_size, "push is NULL");
+    TRY(push_check(desc->pipeline, desc->push, desc->push_size));
     REQUIRE(desc->reached || !desc->reached_count, "reached is NULL");
     if (desc->reached_count > HAL_MAX_SLOTS)
         return FAIL(HAL_ERROR_LIMIT, "reached_count is %u, past the limit of %d",
@@ -68,9 +74,52 @@ static hal_status reach(const hal_device *device, const hal_buffer_use *use, str
     return HAL_OK;
 }
 
-/* Writes the layout that <hal/plugin.h> describes. */
-static void write_constants(const hal_pipeline *pipeline, const void *push, hal_span *spans,
-                            char *constants)
+static hal_status bind_all(const hal_device *device, const hal_dispatch_desc *desc,
+                           struct bound *bound)
+{
+    const hal_pipeline *pipeline = desc->pipeline;
+    TRY(check_description(device, desc));
+    uint32_t count = 0;
+    for (; count < pipeline->binding_count; count++) {
+        const struct binding *binding = &pipeline->bindings[count];
+        hal_status status = bind(desc, binding, &bound->touches[count], &bound->spans[count]);
+        if (status != HAL_OK) {
+            error_prepend("slot %u: ", binding->slot);
+            return status;
+        }
+    }
+    for (uint32_t i = 0; i < desc->reached_count; i++, count++)
+        TRY(reach(device, &desc->reached[i], &bound->touches[count], &bound->spans[count]));
+    bound->count = count;
+    return HAL_OK;
+}
+
+static hal_status naming(const hal_pipeline *pipeline, hal_status status)
+{
+    if (status != HAL_OK)
+        error_prepend("pipeline \"%s\": ", pipeline->label);
+    return status;
+}
+
+hal_status dispatch_bind(const hal_device *device, const hal_dispatch_desc *desc,
+                         struct bound *bound)
+{
+    REQUIRE_POINTER(desc);
+    REQUIRE(desc->pipeline, "pipeline is NULL");
+    return naming(desc->pipeline, bind_all(device, desc, bound));
+}
+
+void dispatch_set_push(struct command *command, const hal_pipeline *pipeline, const void *push)
+{
+    size_t per_binding =
+        pipeline->passes_offsets * sizeof(uint64_t) + pipeline->passes_sizes * sizeof(uint32_t);
+    if (pipeline->info.push_size)
+        memcpy((char *)command->plain.launch.constants + pipeline->binding_count * per_binding,
+               push, pipeline->info.push_size);
+}
+
+/* Writes what comes before the push bytes in the layout that <hal/plugin.h> describes. */
+static void write_ranges(const hal_pipeline *pipeline, hal_span *spans, char *constants)
 {
     uint32_t count = pipeline->binding_count;
     if (pipeline->constants_size)
@@ -83,73 +132,65 @@ static void write_constants(const hal_pipeline *pipeline, const void *push, hal_
         for (uint32_t i = 0; i < count; i++, constants += sizeof(uint32_t))
             memcpy(constants, &(uint32_t){(uint32_t)spans[i].size}, sizeof(uint32_t));
     }
-    if (pipeline->info.push_size)
-        memcpy(constants, push, pipeline->info.push_size);
     for (uint32_t i = 0; i < count && pipeline->passes_offsets; i++)
         spans[i] = (hal_span){spans[i].block, 0, spans[i].block->size};
 }
 
-static hal_status record(hal_queue *queue, const hal_dispatch_desc *desc, const uint32_t groups[3])
+void dispatch_lay_out(struct command *command, const hal_pipeline *pipeline,
+                      const struct bound *bound, const void *push, const uint32_t groups[3])
 {
-    hal_device *device = queue->device;
-    hal_pipeline *pipeline = desc->pipeline;
-    TRY(check_description(device, desc));
-    TRY(check_grid(&device->info.limits, groups));
-
-    struct touch touches[2 * HAL_MAX_SLOTS];
-    hal_span spans[2 * HAL_MAX_SLOTS];
-    uint32_t count = 0;
-    for (; count < pipeline->binding_count; count++) {
-        hal_status status = bind(desc, &pipeline->bindings[count], &touches[count], &spans[count]);
-        if (status != HAL_OK) {
-            error_prepend("slot %u: ", pipeline->bindings[count].slot);
-            return status;
-        }
-    }
-    for (uint32_t i = 0; i < desc->reached_count; i++, count++)
-        TRY(reach(device, &desc->reached[i], &touches[count], &spans[count]));
-    if (!groups[0] || !groups[1] || !groups[2])
-        return device_usable(device);
-    if (device->download_count)
-        TRY(staging_settle(device, desc->push, pipeline->info.push_size, NULL));
-
-    size_t spans_size = count * sizeof *spans;
-    size_t argument_size = spans_size + round_up(pipeline->constants_size, 8);
-    struct command *command;
-    TRY(queue_record(queue, COMMAND_DISPATCH, touches, count, argument_size, &command));
-    hal_span *kept = queue_take_arguments(queue, argument_size);
-    for (uint32_t i = 0; i < count; i++)
-        kept[i] = spans[i];
-    write_constants(pipeline, desc->push, kept, (char *)(kept + count));
-    command->launch = (hal_launch){
+    hal_span *spans = command->arguments;
+    for (uint32_t i = 0; i < bound->count; i++)
+        spans[i] = bound->spans[i];
+    write_ranges(pipeline, spans, (char *)(spans + bound->count));
+    command->label = pipeline->label;
+    command->plain.launch = (hal_launch){
         .kernel = pipeline->kernel,
         .parameters = pipeline->parameters,
-        .buffers = kept,
-        .reached = kept + pipeline->binding_count,
-        .constants = kept + count,
+        .buffers = spans,
+        .reached = spans + pipeline->binding_count,
+        .constants = spans + bound->count,
         .parameter_count = pipeline->parameter_count,
         .buffer_count = pipeline->binding_count,
-        .reached_count = desc->reached_count,
+        .reached_count = bound->count - pipeline->binding_count,
         .constants_size = pipeline->constants_size,
         .groups = {groups[0], groups[1], groups[2]},
     };
+    dispatch_set_push(command, pipeline, push);
+}
+
+hal_status dispatch_record(hal_queue *queue, enum command_type type, const hal_dispatch_desc *desc,
+                           const struct bound *bound, uint32_t touch_count,
+                           const uint32_t groups[3])
+{
+    hal_pipeline *pipeline = desc->pipeline;
+    if (queue->device->download_count)
+        TRY(staging_settle(queue->device, desc->push, pipeline->info.push_size, NULL));
+    struct command *command;
+    TRY(naming(pipeline, queue_record(queue, type, bound->touches, touch_count,
+                                      dispatch_argument_size(pipeline, bound), &command)));
+    dispatch_lay_out(command, pipeline, bound, desc->push, groups);
     pipeline->last_use[queue->index] = queue->recorded;
     return HAL_OK;
+}
+
+static hal_status dispatch_locked(hal_queue *queue, const hal_dispatch_desc *desc,
+                                  const uint32_t groups[3], bool blocking)
+{
+    struct bound bound;
+    TRY(dispatch_bind(queue->device, desc, &bound));
+    TRY(naming(desc->pipeline, grid_check(&queue->device->info.limits, groups)));
+    TRY(grid_is_empty(groups)
+            ? device_usable(queue->device)
+            : dispatch_record(queue, COMMAND_DISPATCH, desc, &bound, bound.count, groups));
+    return blocking ? queue_end_wait(queue, queue_wait_for_command(queue, queue->recorded))
+                    : HAL_OK;
 }
 
 static hal_status dispatch(hal_queue *queue, const hal_dispatch_desc *desc,
                            const uint32_t groups[3], bool blocking)
 {
-    REQUIRE_POINTER(desc);
-    REQUIRE(desc->pipeline, "pipeline is NULL");
-    hal_device *device = queue->device;
-    device_lock(device);
-    hal_status status = record(queue, desc, groups);
-    if (status != HAL_OK)
-        error_prepend("pipeline \"%s\": ", desc->pipeline->label);
-    else if (blocking)
-        status = device_end_wait(device, queue_wait_for_command(queue, queue->recorded));
-    return device_unlock_with(device, status);
+    return LOCKED(queue->device, dispatch_locked(queue, desc, groups, blocking));
 }
 
 hal_status hal_queue_dispatch(hal_queue *queue, const hal_dispatch_desc *desc, uint32_t x,

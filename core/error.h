@@ -3,6 +3,7 @@
 #ifndef HAL_CORE_ERROR_H
 #define HAL_CORE_ERROR_H
 
+#include "trace.h"
 #include "util.h"
 
 /* Room for a compiler's first few dozen complaints. */
@@ -41,14 +42,20 @@ hal_status error_fail(hal_status status, const char *format, ...) PRINTF_LIKE(2)
         *(pointer) = NULL;                                                                         \
     } while (0)
 
-static inline hal_status error_report(const char *call, hal_status status)
+static inline hal_status error_report(const char *call, uint64_t began, hal_status status)
 {
+    if (began)
+        trace_host_span("call", call, began);
     if (status != HAL_OK)
         error_publish(call);
     return status;
 }
 
 /* Every public call that can fail returns through this. */
-#define REPORT(status) error_report(__func__, status)
+#define REPORT(call)                                                                               \
+    ({                                                                                             \
+        uint64_t began_ = tracing ? now_ns() : 0;                                                  \
+        error_report(__func__, began_, call);                                                      \
+    })
 
 #endif

@@ -3,9 +3,11 @@
 #ifndef HAL_CORE_HAZARDS_H
 #define HAL_CORE_HAZARDS_H
 
-#include <hal/base.h>
+#include <hal/plugin.h>
 
-#define MAX_QUEUES 8
+/* A set of commands, in which bit d is the one that came d before a given command. */
+typedef unsigned __int128 recent;
+#define RECENT_COUNT 128
 
 enum stage { STAGE_DISPATCH, STAGE_TRANSFER, STAGE_COUNT };
 
@@ -30,6 +32,7 @@ struct touch {
 
 struct use {
     struct extent extent;
+    recent stands_for; /* `command`, and the earlier uses that were folded into this one */
     uint64_t command;
     uint8_t queue;
     uint8_t stage;
@@ -45,8 +48,27 @@ struct uses {
 /* The latest commands that an access must come after. */
 struct hazards {
     uint32_t queues; /* a bit for each queue whose row below is valid */
-    uint64_t latest[MAX_QUEUES][STAGE_COUNT];
+    uint64_t latest[HAL_MAX_QUEUES][STAGE_COUNT];
+    /* The command that asks, and all the recent ones of its own queue that it conflicts with. */
+    unsigned queue;
+    uint64_t command;
+    recent after;
 };
+
+/* [before][after]: barriers put the `before` stage's commands, up to this one, ahead of all that
+ * the `after` stage will get. */
+struct barriers {
+    uint64_t ordered[STAGE_COUNT][STAGE_COUNT];
+};
+
+/* `command` is 0 for an access by the host. */
+static inline void hazards_clear(struct hazards *hazards, unsigned queue, uint64_t command)
+{
+    hazards->queues = 0;
+    hazards->queue = queue;
+    hazards->command = command;
+    hazards->after = 0;
+}
 
 static inline bool extents_overlap(struct extent a, struct extent b)
 {
@@ -67,8 +89,18 @@ void uses_find_hazards(struct uses *uses, const uint64_t *finished, struct exten
 
 hal_status uses_reserve(struct uses *uses, uint32_t extra);
 
-/* Needs room, and a command that is ordered after its hazards. */
-void uses_add(struct uses *uses, const struct use *use);
+/* Adds a use by the command that asked for these hazards, and is ordered after them. Needs room. */
+void uses_add(struct uses *uses, const struct touch *touch, const struct hazards *hazards,
+              enum stage stage);
+
+/* Whether an access by the host would have to wait. */
+bool uses_conflict(struct uses *uses, const uint64_t *finished, struct extent extent, bool writes);
+
+/* The hal_stage bits of the barrier that the asking command needs in its own queue, or 0. */
+uint32_t barriers_place(struct barriers *barriers, const struct hazards *hazards, enum stage after);
+
+/* Notes a barrier between all stages, after this command. */
+void barriers_fence(struct barriers *barriers, uint64_t command);
 
 /* The latest command among the hazards on one queue, or 0. */
 uint64_t hazards_latest(const struct hazards *hazards, unsigned queue);

@@ -59,6 +59,11 @@ static const char *missing_entry(const hal_compute_device *table)
     NEED(dispatch);
     NEED(flush);
     NEED(poll);
+    if (table->graph_create || table->graph_launch || table->graph_destroy || table->graph_update) {
+        NEED(graph_create);
+        NEED(graph_launch);
+        NEED(graph_destroy);
+    }
 #undef NEED
     return NULL;
 }
@@ -139,7 +144,7 @@ const char *portable_format(const hal_device_info *device)
 }
 
 /* Fills in what is the core's to say, and what a small plugin may leave at zero. */
-static void complete_device(hal_device_info *device)
+static void complete_device(const hal_compute_device *plugin, hal_device_info *device)
 {
     static const char *const no_formats[] = {NULL};
     if (!device->formats)
@@ -159,6 +164,11 @@ static void complete_device(hal_device_info *device)
     limits->native_binding_alignment += !limits->native_binding_alignment;
 
     const char *format = portable_format(device);
+    /* A feature counts only if the table has its entries, and indirect.comp can run. */
+    if (!plugin->timestamp || !plugin->timestamp_read)
+        device->features &= ~HAL_FEATURE_TIMESTAMPS;
+    if (!plugin->dispatch_indirect || !format)
+        device->features &= ~HAL_FEATURE_NATIVE_INDIRECT;
     if (!format)
         return;
     if (strcmp(format, HAL_FORMAT_SPIRV) != 0)
@@ -181,7 +191,7 @@ static hal_status probe_devices(struct backend *backend)
         *device = probe.devices[i];
         device->index = i;
         snprintf(device->backend, sizeof device->backend, "%s", backend->name);
-        complete_device(device);
+        complete_device(&backend->plugin, device);
     }
     return HAL_OK;
 }

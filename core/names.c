@@ -27,6 +27,7 @@ const char *hal_status_name(hal_status status)
         NAMED(HAL_ERROR_MAPPED),
         NAMED(HAL_ERROR_DRIVER),
         NAMED(HAL_ERROR_DEVICE_LOST),
+        NAMED(HAL_ERROR_TIMEOUT),
     };
     return (size_t)status < COUNT_OF(names) ? names[status] : "an unknown status";
 }

@@ -217,6 +217,27 @@ static void unlink_pipeline(hal_pipeline *pipeline)
         pipeline->next->link = pipeline->link;
 }
 
+hal_status pipeline_build(hal_device *device, const hal_pipeline_desc *desc, hal_pipeline **made)
+{
+    const char *label = pipeline_label(desc);
+    hal_pipeline *pipeline = calloc(1, sizeof *pipeline + strlen(label) + 1);
+    if (!pipeline)
+        return FAIL_NO_MEMORY();
+    pipeline->device = device;
+    memcpy(pipeline->label, label, strlen(label));
+    uint64_t began = now_ns();
+    hal_status status = build_kernel(pipeline, desc);
+    if (tracing)
+        trace_host_span(pipeline->info.cached ? "cache" : "compile", label, began);
+    if (status == HAL_OK) {
+        *made = pipeline;
+    } else {
+        error_prepend("pipeline \"%s\": ", label);
+        free(pipeline);
+    }
+    return status;
+}
+
 static hal_status create_pipeline(hal_device *device, const hal_pipeline_desc *desc,
                                   hal_pipeline **made)
 {
@@ -224,23 +245,13 @@ static hal_status create_pipeline(hal_device *device, const hal_pipeline_desc *d
     REQUIRE_POINTER(device);
     REQUIRE_POINTER(desc);
     TRY(LOCKED(device, device_usable(device)));
-    const char *label = pipeline_label(desc);
-    hal_pipeline *pipeline = calloc(1, sizeof *pipeline + strlen(label) + 1);
-    if (!pipeline)
-        return FAIL_NO_MEMORY();
-    pipeline->device = device;
-    memcpy(pipeline->label, label, strlen(label));
-    hal_status status = build_kernel(pipeline, desc);
+    hal_status status = pipeline_build(device, desc, made);
 
     device_lock(device);
     if (device_check(device, status) == HAL_OK) {
         pipelines_collect(device);
-        link_pipeline(&device->pipelines, pipeline);
+        link_pipeline(&device->pipelines, *made);
         device->references++;
-        *made = pipeline;
-    } else {
-        error_prepend("pipeline \"%s\": ", label);
-        free(pipeline);
     }
     return device_unlock_with(device, status);
 }
@@ -251,23 +262,24 @@ hal_status hal_pipeline_create(hal_device *device, const hal_pipeline_desc *desc
     return REPORT(create_pipeline(device, desc, pipeline));
 }
 
-static bool is_in_use(const hal_pipeline *pipeline)
+void pipeline_retire(hal_pipeline *pipeline)
 {
-    for (unsigned i = 0; i < pipeline->device->queue_count; i++)
-        if (pipeline->last_use[i] > pipeline->device->finished[i])
-            return true;
-    return false;
+    link_pipeline(&pipeline->device->released_pipelines, pipeline);
+    pipeline->device->has_garbage = true;
 }
 
 void pipelines_collect(hal_device *device)
 {
     for (hal_pipeline *pipeline = device->released_pipelines, *next; pipeline; pipeline = next) {
         next = pipeline->next;
-        if (is_in_use(pipeline)) {
+        if (pipeline->holds)
+            continue;
+        if (!device_has_finished(device, pipeline->last_use)) {
             device->has_garbage = true;
             continue;
         }
         unlink_pipeline(pipeline);
+        repeats_forget(device, pipeline->kernel);
         device->plugin.kernel_destroy(device->native, pipeline->kernel);
         free(pipeline);
     }
@@ -280,8 +292,7 @@ void hal_pipeline_release(hal_pipeline *pipeline)
     hal_device *device = pipeline->device;
     device_lock(device);
     unlink_pipeline(pipeline);
-    link_pipeline(&device->released_pipelines, pipeline);
-    device->has_garbage = true;
+    pipeline_retire(pipeline);
     device_release_and_unlock(device);
 }
 

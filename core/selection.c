@@ -203,6 +203,7 @@ static hal_status open_device(const hal_device_desc *asked, hal_device **device)
     REQUIRE(!(desc.flags & ~(uint64_t)HAL_DEVICE_NO_POOLING), "unknown flags 0x%" PRIx64,
             desc.flags);
     TRY(log_check_variable());
+    TRY(trace_start());
     if (!desc.memory_budget)
         TRY(variable_size("HAL_MEMORY_BUDGET", &desc.memory_budget));
 

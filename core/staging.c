@@ -1,6 +1,7 @@
 #include "staging.h"
 
 #include "buffer.h"
+#include "indirect.h"
 #include "timeline.h"
 
 /* Enough to keep the link busy while every copy thread fills another chunk. */
@@ -67,10 +68,8 @@ static hal_status record(hal_queue *queue, struct staged *staged, const struct t
     bool upload = touch->writes;
     struct command *command;
     TRY(queue_record(queue, upload ? COMMAND_UPLOAD : COMMAND_DOWNLOAD, touch, 1, 0, &command));
-    *(upload ? &command->to : &command->from) =
-        (hal_span){buffer_block(touch->root), touch->extent.begin, staged->size};
-    *(upload ? &command->from : &command->to) =
-        (hal_span){&staged->allocation.block->native, staged->allocation.offset, staged->size};
+    command->plain.transfer = upload ? (hal_transfer){touch_span(touch), staged_span(staged), 0}
+                                     : (hal_transfer){staged_span(staged), touch_span(touch), 0};
     staged->command = queue->recorded;
     return HAL_OK;
 }
@@ -138,6 +137,8 @@ static void drain(hal_queue *queue, struct staged_fifo *fifo, bool deliver)
         device->download_count -= staged->destination != NULL;
         if (staged->destination && deliver)
             memcpy(staged->destination, staged_data(staged), staged->size);
+        if (staged->holds_groups && deliver)
+            indirect_allow(queue, ((struct guarded_groups *)staged_data(staged))->seen);
         staging_release(staged);
     }
 }

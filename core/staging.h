@@ -10,6 +10,7 @@ struct staged {
     struct allocation allocation;
     uint64_t size;
     uint64_t command;
+    bool holds_groups; /* a struct guarded_groups, to be looked at once the command has finished */
     void *destination; /* of a download that is delivered when its command is seen to finish */
 };
 
@@ -32,6 +33,11 @@ void staging_release(struct staged *staged);
 static inline void *staged_data(const struct staged *staged)
 {
     return (char *)staged->allocation.block->native.host + staged->allocation.offset;
+}
+
+static inline hal_span staged_span(const struct staged *staged)
+{
+    return (hal_span){&staged->allocation.block->native, staged->allocation.offset, staged->size};
 }
 
 /* Record a command between staging memory and a buffer. May wait. An upload takes `staged` over,

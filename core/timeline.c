@@ -1,6 +1,7 @@
 #include "timeline.h"
 
 #include "buffer.h"
+#include "indirect.h"
 
 #include <sched.h>
 
@@ -19,6 +20,7 @@ static void retire(hal_queue *queue, uint64_t value)
         return;
     queue->finished_value = value;
     queue->device->finished[queue->index] = queue->batches[value % HAL_MAX_IN_FLIGHT].last_command;
+    stamps_retire(queue);
     staging_retire(queue);
     buffers_retire(queue);
 }
@@ -31,12 +33,12 @@ static void relax(void)
 }
 
 /* Runs without the lock. */
-static hal_status block_until(hal_queue *queue, uint64_t value)
+static hal_status block_until(hal_queue *queue, uint64_t value, uint64_t deadline)
 {
     const hal_compute_device *plugin = &queue->device->plugin;
     bool on_cpu = queue->device->info.type == HAL_DEVICE_CPU;
     uint64_t polling_ns = on_cpu ? CPU_POLLING_NS : GPU_POLLING_NS;
-    bool can_sleep = plugin->sleep;
+    bool can_sleep = plugin->sleep && deadline == HAL_FOREVER;
     if (on_cpu && can_sleep)
         polling_ns = 0;
 
@@ -48,61 +50,88 @@ static hal_status block_until(hal_queue *queue, uint64_t value)
             if (status != HAL_OK || finished)
                 return status;
         }
-        uint64_t elapsed = now_ns() - start;
+        uint64_t now = now_ns(), elapsed = now - start;
+        if (queue->device->lost)
+            return device_usable(queue->device);
+        if (now >= deadline)
+            return FAIL(HAL_ERROR_TIMEOUT, "the work has not finished yet");
         if (elapsed < polling_ns)
             continue;
         hal_status status = can_sleep ? plugin->sleep(queue->native, value) : HAL_ERROR_UNSUPPORTED;
         if (status != HAL_ERROR_UNSUPPORTED)
             return status;
         can_sleep = false;
-        long nap = (long)min_u64(elapsed / NAP_DIVISOR, LONGEST_NAP_NS);
+        long nap = (long)min_u64(min_u64(elapsed / NAP_DIVISOR, LONGEST_NAP_NS), deadline - now);
         nanosleep(&(struct timespec){.tv_nsec = nap}, NULL);
     }
 }
 
-static hal_status wait_for_value(hal_queue *queue, uint64_t value)
+static hal_status wait_for_value(hal_queue *queue, uint64_t value, uint64_t deadline)
 {
     hal_device *device = queue->device;
     uint32_t *waiters = &queue->batches[value % HAL_MAX_IN_FLIGHT].waiters;
     ++*waiters;
     device_unlock(device);
-    hal_status status = block_until(queue, value);
+    hal_status status = block_until(queue, value, deadline);
     device_lock(device);
     --*waiters;
     TRY(device_check(device, status));
     TRY(device_usable(device));
     retire(queue, value);
-    return HAL_OK;
+    return device_usable(device);
+}
+
+static bool has_room_in_flight(const hal_queue *queue)
+{
+    return queue->flushed_value - queue->finished_value < HAL_MAX_IN_FLIGHT &&
+           stamps_have_room(queue);
 }
 
 bool queue_has_free_batch(const hal_queue *queue)
 {
-    uint64_t value = queue->flushed_value + 1;
-    return value - queue->finished_value <= HAL_MAX_IN_FLIGHT &&
-           queue->batches[value % HAL_MAX_IN_FLIGHT].waiters == 0;
+    return has_room_in_flight(queue) &&
+           queue->batches[(queue->flushed_value + 1) % HAL_MAX_IN_FLIGHT].waiters == 0;
 }
 
-hal_status queue_wait_for_free_batch(hal_queue *queue)
+static hal_status wait_for_free_batch(hal_queue *queue, uint64_t deadline)
 {
-    if (queue->flushed_value - queue->finished_value == HAL_MAX_IN_FLIGHT)
-        return wait_for_value(queue, queue->finished_value + 1);
+    if (!has_room_in_flight(queue))
+        return wait_for_value(queue, queue->finished_value + 1, deadline);
     /* The batch has finished, and a thread that waited for it is about to notice. */
     device_unlock(queue->device);
     sched_yield();
     device_lock(queue->device);
-    return HAL_OK;
+    return device_usable(queue->device);
+}
+
+hal_status queue_wait_for_free_batch(hal_queue *queue)
+{
+    return wait_for_free_batch(queue, HAL_FOREVER);
+}
+
+uint64_t queue_value_of(const hal_queue *queue, uint64_t command)
+{
+    if (command <= queue->device->finished[queue->index])
+        return queue->finished_value;
+    uint64_t value = queue->finished_value + 1;
+    while (queue->batches[value % HAL_MAX_IN_FLIGHT].last_command < command)
+        value++;
+    return value;
+}
+
+hal_status queue_wait_until(hal_queue *queue, uint64_t command, uint64_t deadline)
+{
+    TRY(device_usable(queue->device));
+    while (queue->flushed < command && !queue_has_free_batch(queue))
+        TRY(wait_for_free_batch(queue, deadline));
+    TRY(queue_flush(queue, command));
+    uint64_t value = queue_value_of(queue, command);
+    return value > queue->finished_value ? wait_for_value(queue, value, deadline) : HAL_OK;
 }
 
 hal_status queue_wait_for_command(hal_queue *queue, uint64_t command)
 {
-    TRY(queue_flush(queue, command));
-    TRY(device_usable(queue->device));
-    if (command <= queue->device->finished[queue->index])
-        return HAL_OK;
-    uint64_t value = queue->finished_value + 1;
-    while (queue->batches[value % HAL_MAX_IN_FLIGHT].last_command < command)
-        value++;
-    return wait_for_value(queue, value);
+    return queue_wait_until(queue, command, HAL_FOREVER);
 }
 
 static hal_status queue_poll(hal_queue *queue)
@@ -145,7 +174,7 @@ static hal_status wait_for_commands(hal_device *device, const uint64_t *commands
 
 hal_status device_wait_all(hal_device *device)
 {
-    uint64_t commands[MAX_QUEUES];
+    uint64_t commands[HAL_MAX_QUEUES];
     for (unsigned i = 0; i < device->queue_count; i++)
         commands[i] = device->queues[i]->recorded;
     return wait_for_commands(device, commands, device->queue_count);
@@ -155,9 +184,9 @@ hal_status device_wait_for_hazards(hal_device *device, struct uses *uses, struct
                                    bool writes)
 {
     struct hazards hazards;
-    hazards.queues = 0;
+    hazards_clear(&hazards, 0, 0);
     uses_find_hazards(uses, device->finished, extent, writes, &hazards);
-    uint64_t commands[MAX_QUEUES];
+    uint64_t commands[HAL_MAX_QUEUES];
     for (unsigned i = 0; i < device->queue_count; i++)
         commands[i] = hazards_latest(&hazards, i);
     return wait_for_commands(device, commands, device->queue_count);
@@ -174,25 +203,30 @@ hal_status device_wait_for_a_release(hal_device *device)
     return HAL_OK;
 }
 
-hal_status device_end_wait(hal_device *device, hal_status status)
+hal_status queue_end_wait(hal_queue *queue, hal_status status)
 {
-    if (device->has_garbage)
-        device_collect_garbage(device);
-    return status;
+    if (queue->device->has_garbage)
+        device_collect_garbage(queue->device);
+    return status == HAL_OK ? indirect_report(queue) : status;
 }
 
 hal_status hal_queue_wait(hal_queue *queue)
 {
     if (!queue)
         return REPORT(FAIL_NULL(queue));
-    hal_device *device = queue->device;
-    return REPORT(
-        LOCKED(device, device_end_wait(device, queue_wait_for_command(queue, queue->recorded))));
+    return REPORT(LOCKED(queue->device,
+                         queue_end_wait(queue, queue_wait_for_command(queue, queue->recorded))));
+}
+
+static hal_status wait_for_device(hal_device *device)
+{
+    hal_status status = device_wait_all(device);
+    for (unsigned i = 0; i < device->queue_count; i++)
+        status = queue_end_wait(device->queues[i], status);
+    return status;
 }
 
 hal_status hal_device_wait(hal_device *device)
 {
-    if (!device)
-        return REPORT(FAIL_NULL(device));
-    return REPORT(LOCKED(device, device_end_wait(device, device_wait_all(device))));
+    return REPORT(device ? LOCKED(device, wait_for_device(device)) : FAIL_NULL(device));
 }

@@ -198,10 +198,7 @@ static hal_status claim_and(hal_status (*move)(struct transfer *), struct transf
 
 static bool has_hazards(const hal_device *device, const struct touch *touch)
 {
-    struct hazards hazards;
-    hazards.queues = 0;
-    uses_find_hazards(&touch->root->uses, device->finished, touch->extent, touch->writes, &hazards);
-    return hazards.queues != 0;
+    return uses_conflict(&touch->root->uses, device->finished, touch->extent, touch->writes);
 }
 
 static hal_status check_transfer(struct transfer *transfer)
@@ -290,14 +287,20 @@ hal_status hal_queue_download(hal_queue *queue, hal_buffer *buffer, uint64_t off
     return REPORT(LOCKED(queue->device, download(&transfer, false)));
 }
 
+hal_status transfer_read(hal_queue *queue, hal_buffer *buffer, uint64_t offset, void *data,
+                         uint64_t size)
+{
+    struct transfer transfer = {
+        .queue = queue, .buffer = buffer, .offset = offset, .data = data, .size = size};
+    return download(&transfer, true);
+}
+
 hal_status hal_download(hal_buffer *buffer, void *data, uint64_t size)
 {
     if (!buffer)
         return REPORT(FAIL_NULL(buffer));
-    hal_device *device = buffer->device;
-    struct transfer transfer = {.queue = device->queues[0],
-                                .buffer = buffer,
-                                .data = data,
-                                .size = min_u64(size, buffer->size)};
-    return REPORT(LOCKED(device, device_end_wait(device, download(&transfer, true))));
+    hal_queue *queue = buffer->device->queues[0];
+    size = min_u64(size, buffer->size);
+    return REPORT(
+        LOCKED(queue->device, queue_end_wait(queue, transfer_read(queue, buffer, 0, data, size))));
 }

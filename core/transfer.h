@@ -7,4 +7,8 @@
 hal_status transfer_upload(hal_queue *queue, hal_buffer *buffer, uint64_t offset, const void *data,
                            uint64_t size);
 
+/* A download that waits for its data. It needs the device's lock. */
+hal_status transfer_read(hal_queue *queue, hal_buffer *buffer, uint64_t offset, void *data,
+                         uint64_t size);
+
 #endif

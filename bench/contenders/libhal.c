@@ -87,6 +87,23 @@ static void enqueue(const dispatch *command)
     check(hal_queue_dispatch(queue, &desc, command->groups[0], command->groups[1], 1));
 }
 
+static hal_graph *graph;
+
+static void record(const dispatch *commands, size_t count)
+{
+    check(hal_graph_create(device, "replay", &graph));
+    for (const dispatch *command = commands; command < commands + count; command++) {
+        hal_buffer *buffers[MAX_BINDINGS];
+        const hal_dispatch_desc desc = describe(command, buffers);
+        check(hal_graph_dispatch(graph, &desc, command->groups[0], command->groups[1], 1));
+    }
+}
+
+static void replay(void)
+{
+    check(hal_queue_launch(queue, graph));
+}
+
 static void job(dispatch command, const void *input, void *output, uint64_t size)
 {
     hal_buffer *data;
@@ -123,6 +140,8 @@ const contender libhal_contender = {
     .dispatch = enqueue,
     .wait = wait_idle,
     .job = job,
+    .record = record,
+    .replay = replay,
     .trim = trim,
     .memory = memory,
 };

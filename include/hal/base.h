@@ -21,6 +21,8 @@ typedef struct hal_queue hal_queue;
 typedef struct hal_buffer hal_buffer;
 typedef struct hal_budget hal_budget;
 typedef struct hal_pipeline hal_pipeline;
+typedef struct hal_event hal_event;
+typedef struct hal_graph hal_graph;
 
 typedef enum hal_status {
     HAL_OK = 0,
@@ -36,6 +38,7 @@ typedef enum hal_status {
     HAL_ERROR_MAPPED = 10,      /* the range is reserved by a mapping */
     HAL_ERROR_DRIVER = 11,      /* the native API failed; the message holds its code */
     HAL_ERROR_DEVICE_LOST = 12, /* final: only releases and hal_device_close() still work */
+    HAL_ERROR_TIMEOUT = 13,
 } hal_status;
 
 /* What a kernel, command or mapping does to a range of bytes. */

@@ -14,7 +14,9 @@
 #include <hal/base.h>
 #include <hal/buffer.h>
 #include <hal/device.h>
+#include <hal/event.h>
 #include <hal/features.h>
+#include <hal/graph.h>
 #include <hal/mapping.h>
 #include <hal/memory.h>
 #include <hal/pipeline.h>

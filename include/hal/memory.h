@@ -54,8 +54,9 @@ typedef struct hal_buffer_list {
 HAL_API hal_status hal_buffer_list_create(hal_device *device, hal_buffer_list **list);
 HAL_API void hal_buffer_list_release(hal_buffer_list *list);
 
-/* Logs a warning, with label and size, for every buffer, view, mapping, pipeline and budget that
- * has not been released, and returns their number. hal_device_close() logs the same as info. */
+/* Logs a warning, with label and size, for every buffer, view, mapping, pipeline, graph, queue,
+ * event and budget that has not been released, and returns their number. hal_device_close() logs
+ * the same as info. */
 HAL_API uint64_t hal_device_report_leaks(hal_device *device);
 
 /* Waits for the device, then gives every empty block and the staging memory back to the driver. */

@@ -281,8 +281,8 @@ typedef struct hal_compute_device {
     hal_status (*timestamp_read)(hal_plugin_queue *queue, uint32_t slot, uint64_t *nanoseconds);
 
     /* Required with HAL_FEATURE_NATIVE_INDIRECT. Like dispatch(), but with the three counts in
-     * staging memory, where the dispatch just before it has checked and written them. So such a
-     * device's kernels must be able to write staging blocks. */
+     * staging memory, where an earlier dispatch has checked and written them. So such a
+     * device's kernels must be able to write staging blocks, and this entry needs no barrier. */
     hal_status (*dispatch_indirect)(hal_plugin_queue *queue, const hal_launch *launch,
                                     const hal_span *groups);
 

@@ -35,18 +35,29 @@ HAL_API hal_status hal_dispatch(hal_device *device, const hal_dispatch_desc *des
 /* The default queue, which the blocking calls use too. It belongs to the device. */
 HAL_API hal_queue *hal_device_queue(hal_device *device);
 
+/* Makes a queue, whose work may run beside that of the others. Hazards between queues are found as
+ * within one. Past seven at a time, they take turns. A release starts what was held back. */
+HAL_API hal_status hal_queue_create(hal_device *device, hal_queue **queue);
+HAL_API void hal_queue_release(hal_queue *queue);
+
 /* The push bytes may be reused as soon as this returns. */
 HAL_API hal_status hal_queue_dispatch(hal_queue *queue, const hal_dispatch_desc *desc, uint32_t x,
                                       uint32_t y, uint32_t z);
+
+/* Takes x, y and z from three uint32_t at `offset` of `counts`, a multiple of 4. Without
+ * HAL_FEATURE_NATIVE_INDIRECT, it waits for them. Counts past the device's limit run nothing, and
+ * the queue's next wait gives HAL_ERROR_LIMIT. */
+HAL_API hal_status hal_queue_dispatch_indirect(hal_queue *queue, const hal_dispatch_desc *desc,
+                                               hal_buffer *counts, uint64_t offset);
 
 /* `data` may be reused as soon as this returns, so a large upload takes about as long as copying
  * it does, and may have to wait for earlier work. */
 HAL_API hal_status hal_queue_upload(hal_queue *queue, hal_buffer *buffer, uint64_t offset,
                                     const void *data, uint64_t size);
 
-/* `data` is ready once a wait has returned, and must stay valid until then. Staging memory is
- * bounded, so a download of more than 1 MiB waits for its data: to overlap a large one with host
- * work, copy into a HAL_MEMORY_HOST buffer. */
+/* `data` is ready once a wait has returned or a later event is done, and must stay valid until
+ * then. Staging memory is bounded, so a download of more than 1 MiB waits for its data: to overlap
+ * a large one with host work, copy into a HAL_MEMORY_HOST buffer. */
 HAL_API hal_status hal_queue_download(hal_queue *queue, hal_buffer *buffer, uint64_t offset,
                                       void *data, uint64_t size);
 

@@ -1,0 +1,84 @@
+#include "batch.h"
+
+#include "repeats.h"
+#include "timeline.h"
+
+static hal_status issue_next(hal_queue *queue)
+{
+    struct command *command = queue_command(queue, queue->issued + 1);
+    TRY(command_issue(queue, command));
+    queue->issued++;
+    return HAL_OK;
+}
+
+/* Each command ends where the next begins. A stamp that fails only leaves a gap in the trace. */
+static hal_status issue_timed(hal_queue *queue, uint64_t last)
+{
+    device_check(queue->device, stamps_issue(queue, NULL, NULL));
+    while (queue->issued < last) {
+        TRY(issue_next(queue));
+        const struct command *command = queue_command(queue, queue->issued);
+        if (command->type != COMMAND_TIMESTAMP)
+            device_check(queue->device, stamps_issue(queue, NULL, command->label));
+    }
+    return device_usable(queue->device);
+}
+
+static hal_status issue(hal_queue *queue, uint64_t last)
+{
+    if (tracing && (queue->device->info.features & HAL_FEATURE_TIMESTAMPS))
+        return issue_timed(queue, last);
+    while (queue->issued < last) {
+        uint64_t end = last;
+        if (queue->device->plugin.graph_update)
+            TRY(repeats_issue(queue, last, &end));
+        while (queue->issued < end)
+            TRY(issue_next(queue));
+    }
+    return HAL_OK;
+}
+
+/* What the plugin refuses stays held, so the next flush tries it again and nothing is lost. */
+static hal_status submit(hal_queue *queue, uint64_t last)
+{
+    TRY(issue(queue, last));
+    TRY(queue->device->plugin.flush(queue->native, queue->flushed_value + 1));
+    queue->flushed = queue->issued;
+    queue->batches[++queue->flushed_value % HAL_MAX_IN_FLIGHT].last_command = queue->flushed;
+    return HAL_OK;
+}
+
+hal_status queue_flush(hal_queue *queue, uint64_t command)
+{
+    while (queue->flushed < command) {
+        TRY(device_usable(queue->device));
+        if (queue_has_free_batch(queue))
+            return device_check(queue->device, submit(queue, command));
+        TRY(queue_wait_for_free_batch(queue));
+    }
+    return HAL_OK;
+}
+
+hal_status queue_make_room(hal_queue *queue)
+{
+    return queue_flush(queue,
+                       queue->device->plugin.graph_update ? repeats_cut(queue) : queue->recorded);
+}
+
+void queue_start(hal_queue *queue)
+{
+    if (queue_has_free_batch(queue) ||
+        (device_poll(queue->device) == HAL_OK && queue_has_free_batch(queue)))
+        queue_flush(queue, queue->recorded);
+}
+
+static hal_status flush_all(hal_queue *queue)
+{
+    TRY(device_usable(queue->device));
+    return queue_flush(queue, queue->recorded);
+}
+
+hal_status hal_queue_flush(hal_queue *queue)
+{
+    return REPORT(queue ? LOCKED(queue->device, flush_all(queue)) : FAIL_NULL(queue));
+}

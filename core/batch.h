@@ -1,0 +1,17 @@
+/* Handing a queue's held commands to the plugin. All of these need the device's lock. */
+#ifndef HAL_CORE_BATCH_H
+#define HAL_CORE_BATCH_H
+
+#include "queue.h"
+
+/* Sends on the commands up to this one. May wait, when too many batches are in flight. */
+hal_status queue_flush(hal_queue *queue, uint64_t command);
+
+/* Sends on at least half of a full queue's commands. May wait. */
+hal_status queue_make_room(hal_queue *queue);
+
+/* Sends on what is held, if that needs no wait. What fails stays held, for a later call to report.
+ */
+void queue_start(hal_queue *queue);
+
+#endif
