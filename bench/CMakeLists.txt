@@ -30,19 +30,21 @@ if(Vulkan_FOUND AND Vulkan_GLSLANG_VALIDATOR_EXECUTABLE)
   endif()
 endif()
 
-# bench_add_kernel(TARGET PATH) gives TARGET `const kernel_code NAME_code`, from PATH.comp, PATH.cu
-# and PATH.cl if there is one.
+# bench_add_kernel(TARGET PATH [GLSL]) gives TARGET `const kernel_code NAME_code`, from PATH.comp or
+# GLSL, PATH.cu, and PATH.cl if there is one.
 function(bench_add_kernel target path)
   cmake_path(GET path FILENAME name)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/${path})
   set(built ${CMAKE_CURRENT_BINARY_DIR}/${name})
-  set(files ${source}.comp)
+  set(glsl ${source}.comp ${ARGN})
+  list(GET glsl -1 glsl)
+  set(files ${glsl})
   set(fields "    .glsl = ${name}_comp,\n")
   if(TARGET bench_vulkan)
     add_custom_command(
       OUTPUT ${built}.spv
-      COMMAND Vulkan::glslangValidator --quiet --target-env vulkan1.1 -o ${built}.spv ${source}.comp
-      DEPENDS ${source}.comp
+      COMMAND Vulkan::glslangValidator --quiet --target-env vulkan1.1 -o ${built}.spv ${glsl}
+      DEPENDS ${glsl}
       VERBATIM)
     list(APPEND files ${built}.spv)
     string(APPEND fields "    .spirv = ${name}_spv,\n    .spirv_size = sizeof ${name}_spv - 1,\n")
@@ -72,10 +74,11 @@ function(bench_add_kernel target path)
 endfunction()
 
 add_executable(bench_runtime
-  runtime/allocating.c runtime/dispatching.c runtime/main.c runtime/transferring.c)
+  runtime/allocating.c runtime/dispatching.c runtime/main.c runtime/solving.c runtime/transferring.c)
 target_link_libraries(bench_runtime PRIVATE bench_harness)
 target_compile_definitions(bench_runtime PRIVATE BENCH_HAS_WGPU=$<TARGET_EXISTS:bench_wgpu>)
 bench_add_kernel(bench_runtime runtime/tiny)
+bench_add_kernel(bench_runtime runtime/poisson ${PROJECT_SOURCE_DIR}/examples/poisson/poisson.comp)
 
 add_executable(bench_kernels kernels/main.c kernels/problems.c kernels/starting.c)
 target_link_libraries(bench_kernels PRIVATE bench_harness)

@@ -5,6 +5,10 @@ add_executable(managed_memory managed_memory.c)
 target_link_libraries(managed_memory PRIVATE hal::hal)
 hal_embed(managed_memory managed_memory.comp)
 
+add_executable(poisson poisson/main.c)
+target_link_libraries(poisson PRIVATE hal::hal m)
+hal_embed(poisson poisson/poisson.comp)
+
 pkg_check_modules(STB QUIET IMPORTED_TARGET GLOBAL stb)
 if(STB_FOUND)
   add_executable(image_pipeline

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_BINDINGS 3
+#define MAX_BINDINGS 5
 #define MAX_PUSH_WORDS 4
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))

@@ -11,7 +11,13 @@
 enum { LIBHAL, PLAIN, WGPU, CONTENDER_COUNT };
 static const char *const contender_names[] = {"libhal", "plain", "wgpu"};
 
-typedef enum workload_kind { DISPATCHING, REPLAYING, ALLOCATING, TRANSFERRING } workload_kind;
+typedef enum workload_kind {
+    DISPATCHING,
+    REPLAYING,
+    SOLVING,
+    ALLOCATING,
+    TRANSFERRING
+} workload_kind;
 
 typedef struct workload {
     const char *name;
@@ -29,6 +35,7 @@ static const workload workloads[] = {
     {"replay", run_replay, REPLAYING, {1.3, 0.95, 0.95}, {0}},
     {"roundtrip", run_roundtrip, DISPATCHING, {0.95, 2.5, 0.95}, {0, 4}},
     {"job", run_job, DISPATCHING, {1.3, 2, 1.3}, {0, 3}},
+    {"solver", run_solver, SOLVING, {2}, {0}},
     {"alloc", run_alloc, ALLOCATING, {10, 10, 10}, {0}},
     {"alloc-many", run_alloc_many, ALLOCATING, {10, 10, 10}, {0}},
     {"upload", run_upload, TRANSFERRING, {4.5, 4, 4}, {0}},
@@ -52,6 +59,7 @@ typedef struct session {
     const entrant *wgpu[BACKEND_COUNT]; /* one run serves every backend on its device */
     fact facts[BACKEND_COUNT][CONTENDER_COUNT][MAX_CASES][MAX_FACTS];
     fact (*running_facts)[MAX_FACTS];
+    const char *running;
 } session;
 
 _Static_assert(2 * COUNT_OF(sweep_sizes) <= MAX_CASES && COUNT_OF(workloads) <= MAX_CASES,
@@ -79,6 +87,10 @@ static figure run_item(const contender *api, size_t index, void *context)
 {
     const session *run = context;
     const item *next = &run->items[index];
+    /* The solver has kernels only in GLSL with subgroups, and in CUDA. */
+    if (next->work->kind == SOLVING &&
+        (!strcmp(run->running, "opencl") || !strcmp(run->running, "wgpu")))
+        return (figure){.state = FIGURE_ABSENT};
     return next->work->run(
         &(task){api, run->chosen.seconds, next->size, run->running_facts[index]});
 }
@@ -89,6 +101,7 @@ static void enter(session *run, backend on, size_t who, const char *name)
     runner->name = name;
     runner->request =
         (device_request){.backend = backend_names[on], .device = run->entrants[on][LIBHAL].device};
+    run->running = name;
     run->running_facts = run->facts[on][who];
     const size_t count = chosen(run->chosen.contenders, who) ? run->item_count : 0;
     entrant_run(runner, &(course){count, item_name, run_item, run, run->chosen.timeout, NULL});

@@ -25,6 +25,9 @@ figure run_job(const task *given);
 figure run_upload(const task *given);
 figure run_download(const task *given);
 
+/* The time of one iteration. */
+figure run_solver(const task *given);
+
 /* The time of one release and one creation. */
 figure run_alloc(const task *given);
 figure run_alloc_many(const task *given);

@@ -66,14 +66,14 @@ Test(conformance, cpu_plugin)
     choose_cpu_plugin();
     const char *report = run_expecting(true, NULL, test_path("lib/hal-cpu"));
     ASSERT_HAS(report, "skipped  bounds (device memory): the device runs no portable kernels");
-    ASSERT_HAS(report, " 0 failed, 4 skipped");
+    ASSERT_HAS(report, " 0 failed, 5 skipped");
 }
 
 /* Each way in which a plugin can offer memory takes the core down another path. */
 static void assert_plugin_conforms(const char *options)
 {
     hal_device *device =
-        plugin_open(test_format("features = 0\n%s", options), (hal_device_desc){0});
+        plugin_open(test_format("features = 0\npatience = 40\n%s", options), (hal_device_desc){0});
     assert_conforms(device, write_kernels(TEST_PLUGIN_FORMAT, "built in"));
     plugin_close(device);
 }
@@ -104,27 +104,56 @@ Test(conformance, memory_that_must_be_unmapped)
     ASSERT_EQ(counters()->open_maps, 0);
 }
 
-static const char *run_variant_expecting(bool verdict, const char *variant)
+Test(conformance, graphs_that_can_be_updated)
+{
+    plugin_choose("with_graphs");
+    assert_plugin_conforms("");
+    cr_assert(counters()->graph_launches > 1000);
+}
+
+Test(conformance, graphs_that_cannot_be_updated)
+{
+    plugin_choose("with_fixed_graphs");
+    assert_plugin_conforms("");
+    cr_assert(counters()->graph_launches > 10);
+}
+
+static const char *run_variant_expecting(bool verdict, const char *variant, const char *flaw)
 {
     setenv("HAL_BACKEND", "test", 1);
     unsetenv("HAL_DEVICE");
-    const char *conf = test_format("[test]\nlibrary = %s\nfeatures = 0\n", plugin_path(variant));
+    const char *conf = test_format("[test]\nlibrary = %s\nfeatures = 0\npatience = 40\nflaw = %s\n",
+                                   plugin_path(variant), flaw);
     setenv("HAL_PLUGINS_CONF", write_text("plugins.conf", conf), 1);
     return run_expecting(verdict, NULL, write_kernels(TEST_PLUGIN_FORMAT, "built in"));
 }
 
 Test(conformance, plugin_with_an_older_table)
 {
-    const char *report = run_variant_expecting(true, "older_table");
-    ASSERT_HAS(report, " 0 failed, 4 skipped");
+    const char *report = run_variant_expecting(true, "older_table", "");
+    ASSERT_HAS(report, " 0 failed, 5 skipped");
 }
 
 Test(conformance, catches_a_plugin_that_reorders_commands)
 {
-    const char *report = run_variant_expecting(false, "no_barriers");
+    const char *report = run_variant_expecting(false, "no_barriers", "");
     ASSERT_HAS(report, "FAILED   hazards (device memory): an upload, then an upload: byte ");
     ASSERT_HAS(report, "FAILED   chains");
 }
+
+#define FLAW_TEST(flaw, group)                                                                     \
+    Test(conformance, catches_##flaw)                                                              \
+    {                                                                                              \
+        const char *report = run_variant_expecting(false, "with_graphs", #flaw);                   \
+        ASSERT_HAS(report, "FAILED   " group);                                                     \
+    }
+
+FLAW_TEST(short_copy, "copies (device memory)")
+FLAW_TEST(wrong_offset, "transfers (device memory)")
+FLAW_TEST(early_wait, "transfers (device memory)")
+FLAW_TEST(no_queue_wait, "hazards between queues")
+FLAW_TEST(stale_graph, "graphs")
+FLAW_TEST(stopped_clock, "timestamps")
 
 Test(conformance, fails_when_no_dispatch_was_checked)
 {

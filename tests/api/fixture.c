@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 
 static struct device_case *device_cases;
+static const char *variant = "test_plugin";
 
 void assert_equal(uint64_t got, uint64_t expected, const char *what, const char *file, int line)
 {
@@ -38,9 +39,14 @@ const char *plugin_path(const char *name)
     return test_path(test_format("share/hal-tests/plugins/lib%s.so", name));
 }
 
+void plugin_choose(const char *name)
+{
+    variant = name;
+}
+
 const char *plugin_section(const char *name, const char *options)
 {
-    return test_format("[%s]\nlibrary = %s\n%s\n", name, plugin_path("test_plugin"), options);
+    return test_format("[%s]\nlibrary = %s\n%s\n", name, plugin_path(variant), options);
 }
 
 hal_device *plugin_open(const char *options, hal_device_desc desc)
@@ -62,6 +68,7 @@ void plugin_close(hal_device *device)
 
 void assert_plugin_holds_nothing(void)
 {
+    ASSERT_EQ(counters()->graphs, 0);
     ASSERT_EQ(counters()->kernels, 0);
     ASSERT_EQ(counters()->blocks, 0);
     ASSERT_EQ(counters()->staging_blocks, 0);
@@ -73,7 +80,7 @@ struct test_plugin_counters *counters(void)
 {
     static struct test_plugin_counters *found;
     if (!found) {
-        void *library = dlopen(plugin_path("test_plugin"), RTLD_NOW | RTLD_LOCAL);
+        void *library = dlopen(plugin_path(variant), RTLD_NOW | RTLD_LOCAL);
         cr_assert(library, "%s", dlerror());
         found = dlsym(library, "test_plugin_counters");
     }
@@ -193,8 +200,21 @@ hal_pipeline *make_affine(hal_device *device)
     return make_pipeline(device, (hal_pipeline_desc){.code = affine_comp, .label = "affine"});
 }
 
+hal_queue *make_queue(hal_device *device)
+{
+    hal_queue *queue;
+    ASSERT_OK(hal_queue_create(device, &queue));
+    return queue;
+}
+
 hal_status queue_affine(hal_device *device, hal_pipeline *affine, hal_buffer *to, hal_buffer *from,
                         uint32_t scale, uint32_t bias)
+{
+    return affine_on(hal_device_queue(device), affine, to, from, scale, bias);
+}
+
+hal_status affine_on(hal_queue *queue, hal_pipeline *affine, hal_buffer *to, hal_buffer *from,
+                     uint32_t scale, uint32_t bias)
 {
     struct affine_push push = {(uint32_t)HAL_COUNT_OF(to, uint32_t), scale, bias};
     hal_dispatch_desc desc = {.pipeline = affine,
@@ -202,7 +222,7 @@ hal_status queue_affine(hal_device *device, hal_pipeline *affine, hal_buffer *to
                               .buffer_count = 2,
                               .push = &push,
                               .push_size = sizeof push};
-    return hal_queue_dispatch(hal_device_queue(device), &desc, (push.count + 63) / 64, 1, 1);
+    return hal_queue_dispatch(queue, &desc, (push.count + 63) / 64, 1, 1);
 }
 
 void assert_usable(hal_device *device)

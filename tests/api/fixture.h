@@ -65,6 +65,9 @@ void device_cases_run(const char *suite, hal_device *device);
 
 /* The file of the test plugin ("test_plugin"), or of one of its broken variants. */
 const char *plugin_path(const char *name);
+/* Has all that follows use another variant. It must come first in a test. */
+void plugin_choose(const char *name);
+
 /* A section of plugins.conf for the test plugin. */
 const char *plugin_section(const char *name, const char *options);
 hal_device *plugin_open(const char *options, hal_device_desc desc);
@@ -82,6 +85,7 @@ hal_buffer *make_buffer(hal_device *device, hal_buffer_desc desc);
 hal_buffer *make_filled(hal_device *device, hal_memory_kind kind, uint64_t size, uint32_t word);
 hal_buffer *make_view(hal_buffer *parent, uint64_t offset, uint64_t size);
 hal_pipeline *make_pipeline(hal_device *device, hal_pipeline_desc desc);
+hal_queue *make_queue(hal_device *device);
 hal_buffer_info buffer_info(const hal_buffer *buffer);
 hal_memory_stats memory_stats(hal_device *device);
 hal_pool_stats pool_stats(hal_device *device, hal_memory_kind kind);
@@ -101,6 +105,9 @@ hal_pipeline *make_affine(hal_device *device);
 /* Queues it over all of `to`. */
 hal_status queue_affine(hal_device *device, hal_pipeline *affine, hal_buffer *to, hal_buffer *from,
                         uint32_t scale, uint32_t bias);
+
+hal_status affine_on(hal_queue *queue, hal_pipeline *affine, hal_buffer *to, hal_buffer *from,
+                     uint32_t scale, uint32_t bias);
 
 /* Runs a small job, and checks its result. */
 void assert_usable(hal_device *device);

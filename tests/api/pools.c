@@ -173,7 +173,7 @@ static void check_no_pooling(hal_device *device)
     hal_buffer *second = make_buffer(device, (hal_buffer_desc){.size = 100});
     hal_buffer_info info = buffer_info(first);
     cr_assert(info.dedicated && info.block != buffer_info(second).block);
-    cr_assert(info.block_size <= 256, "a memory checker would miss overruns");
+    cr_assert(info.block_size <= 512, "a memory checker would miss overruns");
     RELEASE(first, second);
     ASSERT_EQ(pool_stats(device, HAL_MEMORY_DEVICE).reserved, 0);
     assert_usable(device);

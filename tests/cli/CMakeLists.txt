@@ -3,7 +3,7 @@ target_link_libraries(test_cli PRIVATE PkgConfig::JANSSON)
 hal_embed(test_cli kernels/echo_push.comp kernels/increment.comp kernels/saxpy.comp)
 add_dependencies(test_cli hal_command)
 
-add_dependencies(test_cli managed_memory vector_add)
+add_dependencies(test_cli managed_memory poisson vector_add)
 if(TARGET image_pipeline)
   target_sources(test_cli PRIVATE image_pipeline.c)
   target_link_libraries(test_cli PRIVATE PkgConfig::STB)

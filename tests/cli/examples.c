@@ -1,5 +1,7 @@
 #include "process.h"
 
+#include <stdlib.h>
+
 TestSuite(examples, .init = enter_scratch);
 
 BACKEND_TEST(examples, vector_add)
@@ -19,6 +21,16 @@ BACKEND_TEST(examples, managed_memory)
     ASSERT_HOLDS(out, hal_device_get_info(device)->name);
     ASSERT_HOLDS(out, "without prefetch");
     ASSERT_HOLDS(out, "hints and prefetch");
+}
+
+BACKEND_TEST(examples, poisson)
+{
+    choose_backend_of(device);
+    struct bytes out = assert_success(RUN("poisson", "45")).out;
+    ASSERT_HOLDS(out, "45 x 45 on ");
+    ASSERT_HOLDS(out, "from the solution, ");
+    double residual = strtod(strrchr(out.data, ',') + 1, NULL);
+    cr_assert(residual > 0 && residual < 1e-3, "%s", out.data);
 }
 
 Test(examples, fail_with_the_reason_when_there_is_no_device)

@@ -6,28 +6,68 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* The cells of KERNEL_LOCATE for a grid, as they will be once it has run. */
+static struct mirror locate_cells(struct trial *trial, const uint32_t grid[3])
+{
+    trial_step(trial, "a grid of %u x %u x %u groups", grid[0], grid[1], grid[2]);
+    uint32_t width = 4 * grid[0], height = 3 * grid[1], depth = 2 * grid[2];
+    struct mirror cells = mirror_create(trial, UINT64_C(4) * width * height * depth + KIB);
+    uint32_t *cell = cells.words;
+    for (uint32_t z = 0; z < depth; z++)
+        for (uint32_t y = 0; y < height; y++)
+            for (uint32_t x = 0; x < width; x++)
+                *cell++ += 1 + x + 1000 * y + 1000000 * z;
+    return cells;
+}
+
+static const uint32_t grids[][3] = {{1, 1, 1}, {7, 1, 1}, {1, 5, 1}, {1, 1, 9},    {3, 4, 5},
+                                    {0, 1, 1}, {1, 0, 1}, {1, 1, 0}, {65535, 1, 1}};
+
 void check_grids(struct trial *trial)
 {
-    static const uint32_t grids[][3] = {{1, 1, 1}, {7, 1, 1}, {1, 5, 1}, {1, 1, 9},    {3, 4, 5},
-                                        {0, 1, 1}, {1, 0, 1}, {1, 1, 0}, {65535, 1, 1}};
     hal_pipeline *locate = kernel_create(trial, KERNEL_LOCATE);
     for (size_t g = 0; g < LENGTH(grids); g++) {
         const uint32_t *grid = grids[g];
         if (grid[0] > trial->info->limits.max_group_count[0])
             trial_skip(trial, "the device has no grids of %u groups", grid[0]);
-        trial_step(trial, "a grid of %u x %u x %u groups", grid[0], grid[1], grid[2]);
-        uint32_t width = 4 * grid[0], height = 3 * grid[1], depth = 2 * grid[2];
-        struct mirror cells = mirror_create(trial, UINT64_C(4) * width * height * depth + KIB);
+        struct mirror cells = locate_cells(trial, grid);
         hal_dispatch_desc desc = {.pipeline = locate, .buffers = &cells.buffer, .buffer_count = 1};
         kernel_dispatch(trial, &desc, grid[0], grid[1], grid[2]);
-
-        uint32_t *cell = cells.words;
-        for (uint32_t z = 0; z < depth; z++)
-            for (uint32_t y = 0; y < height; y++)
-                for (uint32_t x = 0; x < width; x++)
-                    *cell++ += 1 + x + 1000 * y + 1000000 * z;
         mirror_verify(trial, cells);
     }
+}
+
+/* The counts come from a command that has not run yet, and are overwritten at once. */
+static void dispatch_indirectly(struct trial *trial, hal_pipeline *locate, struct mirror cells,
+                                const uint32_t grid[3])
+{
+    struct mirror counts = mirror_create(trial, KIB);
+    uint64_t offset = 4 * trial_random(trial, 100), size = 3 * sizeof *grid;
+    hal_dispatch_desc desc = {.pipeline = locate, .buffers = &cells.buffer, .buffer_count = 1};
+    trial_ok(trial, hal_queue_upload(trial->queue, counts.buffer, 512, grid, size));
+    mirror_copy(trial, counts, offset, counts, 512, size);
+    trial_ok(trial, hal_queue_dispatch_indirect(trial->queue, &desc, counts.buffer, offset));
+    trial_ok(trial, hal_queue_fill(trial->queue, counts.buffer, 0, KIB, 0));
+}
+
+void check_indirect_grids(struct trial *trial)
+{
+    hal_pipeline *locate = kernel_create(trial, KERNEL_LOCATE);
+    for (size_t g = 0; g + 1 < LENGTH(grids); g++) {
+        struct mirror cells = locate_cells(trial, grids[g]);
+        dispatch_indirectly(trial, locate, cells, grids[g]);
+        mirror_verify(trial, cells);
+    }
+
+    trial_step(trial, "counts past the device's limit");
+    uint32_t most = trial->info->limits.max_group_count[1];
+    if (most == UINT32_MAX)
+        return;
+    struct mirror cells = mirror_create(trial, KIB);
+    dispatch_indirectly(trial, locate, cells, (uint32_t[]){1, most + 1, 1});
+    if (hal_queue_wait(trial->queue) != HAL_ERROR_LIMIT)
+        trial_fail(trial, "the next wait did not report them");
+    mirror_verify(trial, cells);
 }
 
 void check_push_constants(struct trial *trial)

@@ -14,6 +14,7 @@ void check_views(struct trial *trial);
 
 /* dispatches.c */
 void check_grids(struct trial *trial);
+void check_indirect_grids(struct trial *trial);
 void check_push_constants(struct trial *trial);
 void check_ranges(struct trial *trial);
 void check_many_bindings(struct trial *trial);
@@ -22,10 +23,19 @@ void check_bounds(struct trial *trial);
 
 /* ordering.c */
 void check_hazards(struct trial *trial);
+void check_hazards_between_queues(struct trial *trial);
 void check_chains(struct trial *trial);
 void check_release_in_flight(struct trial *trial);
 void check_host_hazards(struct trial *trial);
+
+/* programs.c */
 void check_random_programs(struct trial *trial);
+void check_graphs(struct trial *trial);
+void check_irregular_dispatches(struct trial *trial);
+
+/* events.c */
+void check_events(struct trial *trial);
+void check_timestamps(struct trial *trial);
 
 /* mappings.c */
 void check_mappings(struct trial *trial);

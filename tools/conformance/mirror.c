@@ -1,7 +1,5 @@
 #include "mirror.h"
 
-#include "kernels.h"
-
 #include <string.h>
 
 /* Bytes on each side of a download's destination, which must stay as they are. The number is odd so
@@ -75,22 +73,39 @@ void mirror_copy(struct trial *trial, struct mirror to, uint64_t to_offset, stru
     memcpy(to.bytes + to_offset, from.bytes + from_offset, size);
 }
 
-void mirror_fill(struct trial *trial, struct mirror to, uint64_t offset, uint64_t size)
+void host_fill(uint8_t *to, uint64_t size, uint32_t pattern)
 {
-    uint32_t pattern;
-    trial_randomize(trial, &pattern, sizeof pattern);
-    trial_ok(trial, hal_queue_fill(trial->queue, to.buffer, offset, size, pattern));
     for (uint64_t i = 0; i < size; i++)
-        to.bytes[offset + i] = ((const uint8_t *)&pattern)[i % sizeof pattern];
+        to[i] = ((const uint8_t *)&pattern)[i % sizeof pattern];
 }
 
-void mirror_affine(struct trial *trial, hal_pipeline *affine, struct mirror to, uint64_t to_offset,
-                   struct mirror from, uint64_t from_offset, uint64_t size)
+struct affine_push random_affine(struct trial *trial, uint64_t size)
 {
     struct affine_push push;
     trial_randomize(trial, &push, sizeof push);
     push.count = (uint32_t)(size / 4);
     push.scale |= 1; /* an odd factor loses no bits, so an early mistake stays visible */
+    return push;
+}
+
+void host_affine(uint32_t *to, const uint32_t *from, struct affine_push push)
+{
+    for (uint32_t i = 0; i < push.count; i++)
+        to[i] = from[i] * push.scale + push.bias;
+}
+
+void mirror_fill(struct trial *trial, struct mirror to, uint64_t offset, uint64_t size)
+{
+    uint32_t pattern;
+    trial_randomize(trial, &pattern, sizeof pattern);
+    trial_ok(trial, hal_queue_fill(trial->queue, to.buffer, offset, size, pattern));
+    host_fill(to.bytes + offset, size, pattern);
+}
+
+void mirror_affine(struct trial *trial, hal_pipeline *affine, struct mirror to, uint64_t to_offset,
+                   struct mirror from, uint64_t from_offset, uint64_t size)
+{
+    struct affine_push push = random_affine(trial, size);
     hal_dispatch_desc desc = {.pipeline = affine,
                               .buffers = (hal_buffer *[]){to.buffer, from.buffer},
                               .ranges = (hal_range[]){{to_offset, size}, {from_offset, size}},
@@ -98,13 +113,12 @@ void mirror_affine(struct trial *trial, hal_pipeline *affine, struct mirror to, 
                               .push = &push,
                               .push_size = sizeof push};
     kernel_dispatch(trial, &desc, (push.count + GROUP_SIZE - 1) / GROUP_SIZE, 1, 1);
-    for (uint32_t i = 0; i < push.count; i++)
-        to.words[to_offset / 4 + i] = from.words[from_offset / 4 + i] * push.scale + push.bias;
+    host_affine(to.words + to_offset / 4, from.words + from_offset / 4, push);
 }
 
 void mirror_settle(struct trial *trial)
 {
-    trial_ok(trial, hal_queue_wait(trial->queue));
+    trial_ok(trial, hal_device_wait(trial->device));
     while (trial->downloads) {
         struct download *download = trial->downloads;
         trial->downloads = download->next;

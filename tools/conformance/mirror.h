@@ -3,6 +3,7 @@
 #ifndef HAL_CONFORMANCE_MIRROR_H
 #define HAL_CONFORMANCE_MIRROR_H
 
+#include "kernels.h"
 #include "trial.h"
 
 struct mirror {
@@ -31,6 +32,11 @@ void mirror_fill(struct trial *trial, struct mirror to, uint64_t offset, uint64_
 /* Dispatches KERNEL_AFFINE with random push values. The two ranges are the same, or apart. */
 void mirror_affine(struct trial *trial, hal_pipeline *affine, struct mirror to, uint64_t to_offset,
                    struct mirror from, uint64_t from_offset, uint64_t size);
+
+/* The CPU's side of those two. */
+void host_fill(uint8_t *to, uint64_t size, uint32_t pattern);
+struct affine_push random_affine(struct trial *trial, uint64_t size);
+void host_affine(uint32_t *to, const uint32_t *from, struct affine_push push);
 
 /* Waits, and compares every download since the last time. */
 void mirror_settle(struct trial *trial);

@@ -41,8 +41,9 @@ static void use_range(struct trial *trial, hal_pipeline *affine, enum use use, s
     }
 }
 
-void check_hazards(struct trial *trial)
+static void check_pairs(struct trial *trial, hal_queue *second_queue)
 {
+    hal_queue *first_queue = trial->queue;
     hal_pipeline *affine = kernel_create(trial, KERNEL_AFFINE);
     /* A short command on the end of a long one's range overtakes it, if anything lets it. */
     uint64_t size = 512 * KIB, tail = 4 * KIB;
@@ -57,7 +58,10 @@ void check_hazards(struct trial *trial)
                 use_range(trial, affine, first, shared, 0, size, first_other);
                 if (flushed)
                     trial_ok(trial, hal_queue_flush(trial->queue));
+                trial->queue = second_queue;
                 use_range(trial, affine, second, shared, size - tail, tail, second_other);
+                trial_ok(trial, hal_queue_wait(second_queue));
+                trial->queue = first_queue;
                 mirror_settle(trial);
 
                 mirror_download(trial, shared, size - 2 * tail, 2 * tail);
@@ -70,6 +74,16 @@ void check_hazards(struct trial *trial)
             }
         }
     }
+}
+
+void check_hazards(struct trial *trial)
+{
+    check_pairs(trial, trial->queue);
+}
+
+void check_hazards_between_queues(struct trial *trial)
+{
+    check_pairs(trial, trial_queue(trial));
 }
 
 void check_chains(struct trial *trial)
@@ -141,35 +155,5 @@ void check_host_hazards(struct trial *trial)
         trial_ok(trial, hal_queue_download(trial->queue, second.buffer, 0, host, size));
         mirror_settle(trial);
         trial_compare(trial, host, second.bytes, size);
-    }
-}
-
-void check_random_programs(struct trial *trial)
-{
-    enum { BUFFERS = 3, SIZE = 16 * KIB };
-    hal_pipeline *affine = kernel_create(trial, KERNEL_AFFINE);
-    uint64_t step = kernel_alignment(trial);
-    struct mirror buffers[BUFFERS] = {mirror_create(trial, SIZE), mirror_create(trial, SIZE)};
-    buffers[2] = mirror_create_from(trial, (hal_buffer_desc){.size = SIZE});
-
-    for (int program = 0; program < 20; program++) {
-        trial_step(trial, "program %d", program);
-        for (int command = 0; command < 60; command++) {
-            enum use use = (enum use)trial_random(trial, USE_COUNT);
-            uint64_t unit = use == KERNEL_READ || use == KERNEL_WRITE ? step : 1;
-            uint64_t size = (1 + trial_random(trial, SIZE / 4 / unit)) * unit;
-            uint64_t places = (SIZE - size) / unit + 1;
-            uint64_t index = trial_random(trial, BUFFERS);
-            struct mirror neighbour = buffers[(index + 1 + trial_random(trial, 2)) % BUFFERS];
-            struct mirror other =
-                mirror_view(trial, neighbour, trial_random(trial, places) * unit, size);
-            use_range(trial, affine, use, buffers[index], trial_random(trial, places) * unit, size,
-                      other);
-            trial_release(trial, other.buffer);
-            if (trial_random(trial, 16) == 0)
-                trial_ok(trial, hal_queue_flush(trial->queue));
-        }
-        for (int i = 0; i < BUFFERS; i++)
-            mirror_verify(trial, buffers[i]);
     }
 }

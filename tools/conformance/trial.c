@@ -104,6 +104,19 @@ void *trial_allocate(struct trial *trial, uint64_t size)
     return memory;
 }
 
+static void release_queue(void *queue)
+{
+    hal_queue_release(queue);
+}
+
+hal_queue *trial_queue(struct trial *trial)
+{
+    hal_queue *queue;
+    trial_ok(trial, hal_queue_create(trial->device, &queue));
+    trial_own(trial, queue, release_queue);
+    return queue;
+}
+
 /* A linear congruential step, with its good high bits folded into the low ones. */
 static uint64_t next_random(uint64_t *state)
 {

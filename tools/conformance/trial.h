@@ -50,6 +50,9 @@ void trial_release(struct trial *trial, const void *object);
 /* Host memory that the trial owns. */
 void *trial_allocate(struct trial *trial, uint64_t size);
 
+/* Another queue, which the trial owns. */
+hal_queue *trial_queue(struct trial *trial);
+
 /* Every run draws the same numbers. */
 uint64_t trial_random(struct trial *trial, uint64_t bound);
 void trial_randomize(struct trial *trial, void *bytes, uint64_t size);

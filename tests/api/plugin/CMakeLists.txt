@@ -1,5 +1,6 @@
 set(cpu_example ${PROJECT_SOURCE_DIR}/examples/cpu_plugin)
-add_library(test_plugin_parts OBJECT kernel.c memory.c queue.c ${cpu_example}/conformance.c)
+add_library(test_plugin_parts OBJECT
+  command.c graph.c kernel.c memory.c queue.c ${cpu_example}/conformance.c)
 target_include_directories(test_plugin_parts PUBLIC ${cpu_example})
 target_link_libraries(test_plugin_parts PUBLIC hal_headers Threads::Threads)
 
@@ -13,6 +14,8 @@ function(add_test_plugin name)
 endfunction()
 
 add_test_plugin(test_plugin)
+add_test_plugin(with_graphs TABLE_GRAPH_UPDATE=graph_update)
+add_test_plugin(with_fixed_graphs TABLE_GRAPH_UPDATE=NULL)
 add_test_plugin(wrong_abi TABLE_ABI_MAJOR=99)
 add_test_plugin(no_symbol TABLE_NAME=another_name)
 add_test_plugin(no_fill TABLE_FILL=NULL)

@@ -8,7 +8,19 @@
 const hal_host *host;
 struct test_plugin_counters test_plugin_counters;
 
-enum { DEVICES, FEATURES, DRIVER, MEMORY, ATOM, TRAITS, BLOCK_FLAGS, COMPILERS, FAIL };
+enum {
+    DEVICES,
+    FEATURES,
+    DRIVER,
+    MEMORY,
+    ATOM,
+    TRAITS,
+    BLOCK_FLAGS,
+    COMPILERS,
+    PATIENCE,
+    FAIL,
+    FLAW
+};
 static const char *const option_keys[] = {
     [DEVICES] = "devices",
     [FEATURES] = "features",
@@ -18,7 +30,9 @@ static const char *const option_keys[] = {
     [TRAITS] = "traits",
     [BLOCK_FLAGS] = "block_flags",
     [COMPILERS] = "compilers",
+    [PATIENCE] = "patience",
     [FAIL] = "fail",
+    [FLAW] = "flaw",
     NULL,
 };
 
@@ -47,6 +61,17 @@ void *allocate(size_t size)
     return memory;
 }
 
+hal_status inject_failure(hal_plugin_device *device, const char *entry)
+{
+    bool now = COUNTER(calls_to_failure) && --COUNTER(calls_to_failure) == 0;
+    if (now && COUNTER(failure) == HAL_ERROR_DEVICE_LOST)
+        device->lost = true;
+    if (!now && !device->lost)
+        return HAL_OK;
+    device->failed = true;
+    return host->fail(COUNTER(failure), "%s was made to fail", entry);
+}
+
 static uint64_t number(const char *option, uint64_t otherwise)
 {
     return option ? strtoull(option, NULL, 0) : otherwise;
@@ -67,6 +92,7 @@ static hal_device_info describe_device(const char *const *options)
         .memory_traits = {HAL_MEMORY_AVAILABLE, traits & ~hints, traits},
         .spirv_version = 0x10500,
     };
+    info.features |= HAL_FEATURE_TIMESTAMPS;
     info.formats = info.features & HAL_FEATURE_PORTABLE_KERNELS ? formats : formats + 1;
     snprintf(info.driver, sizeof info.driver, "%s", options[DRIVER] ? options[DRIVER] : "1");
     return info;
@@ -85,6 +111,8 @@ static hal_status probe(const hal_host *core, const char *const *options, hal_pr
     backend->compilers = number(options[COMPILERS], 0);
     backend->block_flags = (uint32_t)number(options[BLOCK_FLAGS], 0);
     backend->failing_entry = failing_entry;
+    backend->patience = number(options[PATIENCE], 0);
+    backend->flaw = options[FLAW] ? options[FLAW] : "";
     *found = (hal_probe){.backend = backend, .devices = backend->devices};
 
     const char *list = options[DEVICES] ? options[DEVICES] : "cpu:Test device";
@@ -114,6 +142,7 @@ static hal_status device_open(hal_plugin_backend *backend, uint32_t index,
         return host->fail(HAL_ERROR_DRIVER, "the imaginary driver gave error 42");
     *device = allocate(sizeof **device);
     **device = (hal_plugin_device){.backend = backend, .info = &backend->devices[index]};
+    pthread_mutex_init(&(*device)->lock, NULL);
     COUNTER(devices)++;
     return HAL_OK;
 }
@@ -170,4 +199,13 @@ __attribute__((visibility("default"))) const hal_compute_device TABLE_NAME = {
     .unmap = unmap,
     .advise = advise,
     .prefetch = queue_prefetch,
+    .queue_wait = queue_wait,
+    .timestamp = queue_timestamp,
+    .timestamp_read = queue_read_timestamp,
+#ifdef TABLE_GRAPH_UPDATE
+    .graph_create = graph_create,
+    .graph_launch = queue_launch,
+    .graph_destroy = graph_destroy,
+    .graph_update = TABLE_GRAPH_UPDATE,
+#endif
 };

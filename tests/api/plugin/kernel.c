@@ -37,6 +37,7 @@ static void meet_other_compilers(uint64_t wanted)
 hal_status kernel_create(hal_plugin_device *device, const hal_kernel_desc *desc,
                          hal_plugin_kernel **kernel)
 {
+    MAY_FAIL(device);
     const uint8_t *code = desc->code;
     GUARANTEED((uintptr_t)code % 8 == 0 && code[desc->code_size] == '\0');
     cpu_kernel *function = desc->portable ? NULL : find_function(desc->entry);
@@ -64,7 +65,7 @@ hal_status kernel_create(hal_plugin_device *device, const hal_kernel_desc *desc,
 
 void kernel_destroy(hal_plugin_device *device, hal_plugin_kernel *kernel)
 {
-    (void)device;
+    outrun_flaw(device);
     GUARANTEED(kernel->users == 0);
     COUNTER(kernels)--;
     free(kernel);
@@ -73,7 +74,7 @@ void kernel_destroy(hal_plugin_device *device, hal_plugin_kernel *kernel)
 hal_status kernel_binary(hal_plugin_device *device, hal_plugin_kernel *kernel, void **binary,
                          uint64_t *size)
 {
-    (void)device;
+    MAY_FAIL(device);
     *size = BINARY_SIZE;
     *binary = memcpy(allocate(BINARY_SIZE), &kernel->code_hash, sizeof kernel->code_hash);
     return HAL_OK;

@@ -21,6 +21,7 @@ static uint64_t device_memory_in(const hal_block *block)
 
 hal_status block_allocate(hal_plugin_device *device, hal_block *block)
 {
+    MAY_FAIL(device);
     GUARANTEED(block->size > 0);
     /* Like real drivers, it lets managed memory oversubscribe the device. */
     if (block->kind == HAL_MEMORY_DEVICE &&
@@ -54,6 +55,7 @@ hal_status block_allocate(hal_plugin_device *device, hal_block *block)
 
 void block_free(hal_plugin_device *device, const hal_block *block)
 {
+    outrun_flaw(device);
     GUARANTEED(block->memory->users == 0);
     device->memory_used -= device_memory_in(block);
     if (block->flags & HAL_BLOCK_STAGING) {
@@ -71,6 +73,7 @@ void block_free(hal_plugin_device *device, const hal_block *block)
 
 hal_status memory_info(hal_plugin_device *device, uint64_t *free_size, uint64_t *total_size)
 {
+    MAY_FAIL(device);
     *total_size = device->info->memory_size;
     *free_size = device->memory_used < *total_size ? *total_size - device->memory_used : 0;
     return HAL_OK;
@@ -91,7 +94,8 @@ static uint8_t *host_atoms(const hal_span *span)
 
 hal_status map(hal_plugin_device *device, const hal_span *span, hal_access access)
 {
-    (void)device, (void)access;
+    (void)access;
+    MAY_FAIL(device);
     uint8_t *counts = span->block->memory->map_counts;
     uint64_t atom = span->block->atom_size;
     for (uint64_t at = 0; at < span->size; at += atom)
@@ -103,7 +107,7 @@ hal_status map(hal_plugin_device *device, const hal_span *span, hal_access acces
 
 hal_status unmap(hal_plugin_device *device, const hal_span *span, hal_access access)
 {
-    (void)device;
+    MAY_FAIL(device);
     if (access & HAL_ACCESS_WRITE)
         memcpy(device_bytes(span), host_atoms(span), span->size);
     uint8_t *counts = span->block->memory->map_counts;
@@ -117,6 +121,7 @@ hal_status advise(hal_plugin_device *device, const hal_span *span, hal_advice ad
                   hal_plugin_device *location)
 {
     (void)advice, (void)location;
+    MAY_FAIL(device);
     GUARANTEED(span->block->kind == HAL_MEMORY_MANAGED);
     GUARANTEED(device->info->memory_traits[HAL_MEMORY_MANAGED] &
                (HAL_MEMORY_ADVICE | HAL_MEMORY_ACCESSED_BY));

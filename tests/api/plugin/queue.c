@@ -1,205 +1,184 @@
-/* Commands, which run as late and in as wrong an order as the barriers allow. */
+/* Queues, whose work runs as late and in as wrong an order as barriers and waits allow. */
 #include "internal.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-enum { DISPATCH, TRANSFER, STAGE_COUNT }; /* the bit numbers of hal_stage */
+/* The first two are the bit numbers of hal_stage. */
+enum lane { DISPATCH, TRANSFER, GRAPH, MARKER, LANE_COUNT };
 
-struct command {
-    struct command *earlier; /* among those of its stage that have not run */
+/* What a barrier must name to order a lane. Markers, which are waits and timestamps, need none. */
+static const uint32_t lane_stages[] = {HAL_STAGE_DISPATCH, HAL_STAGE_TRANSFER,
+                                       HAL_STAGE_DISPATCH | HAL_STAGE_TRANSFER};
+
+struct work {
+    struct work *earlier; /* among that of its lane which has not run */
     uint64_t number;
-    uint64_t after[STAGE_COUNT]; /* by stage: the commands up to this number must run first */
-    void (*run)(const struct command *command);
-
-    uint32_t pattern;
-    hal_plugin_kernel *kernel;
-    struct cpu_group group;
-    void **arguments;
-    void *constants;
-
-    uint32_t span_count;
-    hal_span spans[];
+    uint64_t after[LANE_COUNT]; /* by lane: the work up to this number must run first */
+    hal_command *command;
+    hal_plugin_graph *snapshot;
+    hal_plugin_queue *other;
+    uint64_t other_value;
+    uint64_t *time;
 };
 
 struct hal_plugin_queue {
-    pthread_mutex_t lock; /* since poll and sleep are concurrent */
-    struct command *latest[STAGE_COUNT];
-    uint64_t recorded;                        /* the latest command's number */
-    uint64_t after[STAGE_COUNT][STAGE_COUNT]; /* for the next command of each stage */
+    hal_plugin_device *device;
+    struct work *latest[LANE_COUNT];
+    uint64_t recorded;                      /* the latest work's number */
+    uint64_t after[LANE_COUNT][LANE_COUNT]; /* for the next work of each lane */
     uint64_t batch_ends[HAL_MAX_IN_FLIGHT];
     uint64_t flushed;
     uint64_t finished;
+    uint64_t vain_polls;
+    uint64_t times[HAL_MAX_TIMESTAMPS];
 };
+
+static void work_destroy(struct work *work)
+{
+    if (work->command) {
+        command_count_users(work->command, -1);
+        command_free(work->command);
+    }
+    if (work->snapshot)
+        snapshot_destroy(work->snapshot);
+    free(work->command);
+    free(work);
+}
 
 hal_status queue_create(hal_plugin_device *device, hal_plugin_queue **queue)
 {
-    (void)device;
+    MAY_FAIL(device);
     *queue = allocate(sizeof **queue);
-    pthread_mutex_init(&(*queue)->lock, NULL);
+    (*queue)->device = device;
+    device->queues[device->queue_count++] = *queue;
     COUNTER(queues)++;
     return HAL_OK;
 }
 
 void queue_destroy(hal_plugin_queue *queue)
 {
-    GUARANTEED(!queue->latest[DISPATCH] && !queue->latest[TRANSFER]);
-    pthread_mutex_destroy(&queue->lock);
+    for (enum lane lane = 0; lane < LANE_COUNT; lane++) {
+        GUARANTEED(!queue->latest[lane] || queue->device->failed || *queue->device->backend->flaw);
+        for (struct work *work; (work = queue->latest[lane]); work_destroy(work))
+            queue->latest[lane] = work->earlier;
+    }
+    queue->device->queue_count--;
     COUNTER(queues)--;
     free(queue);
 }
 
-static struct command *command_create(void (*run)(const struct command *), uint32_t max_spans)
+static hal_status record(hal_plugin_queue *queue, enum lane lane, struct work given)
 {
-    struct command *command = allocate(sizeof *command + max_spans * sizeof(hal_span));
-    command->run = run;
-    return command;
-}
-
-static void command_use(struct command *command, const hal_span *span)
-{
-    command->spans[command->span_count++] = *span;
-    span->block->memory->users++;
-}
-
-static void command_destroy(struct command *command)
-{
-    for (uint32_t i = 0; i < command->span_count; i++)
-        command->spans[i].block->memory->users--;
-    if (command->kernel)
-        command->kernel->users--;
-    free(command->arguments);
-    free(command->constants);
-    free(command);
-}
-
-static hal_status record(hal_plugin_queue *queue, int stage, struct command *command)
-{
-    pthread_mutex_lock(&queue->lock);
-    GUARANTEED(queue->flushed - queue->finished < HAL_MAX_IN_FLIGHT);
-    command->number = ++queue->recorded;
-    memcpy(command->after, queue->after[stage], sizeof command->after);
-    command->earlier = queue->latest[stage];
-    queue->latest[stage] = command;
-    pthread_mutex_unlock(&queue->lock);
-    COUNTER(commands)++;
+    struct work *work = memcpy(allocate(sizeof given), &given, sizeof given);
+    pthread_mutex_lock(&queue->device->lock);
+    GUARANTEED(queue->flushed - queue->finished < HAL_MAX_IN_FLIGHT ||
+               *queue->device->backend->flaw);
+    for (enum lane before = 0; before < LANE_COUNT; before++)
+        work->after[before] =
+            before == MARKER || work->time ? queue->recorded : queue->after[lane][before];
+    work->number = ++queue->recorded;
+    work->earlier = queue->latest[lane];
+    queue->latest[lane] = work;
+    pthread_mutex_unlock(&queue->device->lock);
     return HAL_OK;
 }
 
-static void run_copy(const struct command *command)
+static hal_status record_command(hal_plugin_queue *queue, hal_command given)
 {
-    const hal_span *spans = command->spans;
-    memcpy(device_bytes(&spans[0]), device_bytes(&spans[1]), spans[0].size);
-}
-
-static hal_status record_copy(hal_plugin_queue *queue, const hal_span *to, const hal_span *from)
-{
-    GUARANTEED(to->size > 0 && to->size == from->size);
-    GUARANTEED(to->block != from->block || to->offset + to->size <= from->offset ||
-               from->offset + from->size <= to->offset);
-    struct command *command = command_create(run_copy, 2);
-    command_use(command, to);
-    command_use(command, from);
-    return record(queue, TRANSFER, command);
+    MAY_FAIL(queue->device);
+    hal_command *command = allocate(sizeof *command);
+    *command = command_copy(&given);
+    command_count_users(command, 1);
+    COUNTER(commands)++;
+    COUNTER(staged_transfers) +=
+        given.type == HAL_COMMAND_UPLOAD || given.type == HAL_COMMAND_DOWNLOAD;
+    return record(queue, given.type == HAL_COMMAND_DISPATCH ? DISPATCH : TRANSFER,
+                  (struct work){.command = command});
 }
 
 hal_status queue_upload(hal_plugin_queue *queue, const hal_span *to, const hal_span *staging)
 {
-    GUARANTEED(staging->block->flags & HAL_BLOCK_STAGING);
-    COUNTER(staged_transfers)++;
-    return record_copy(queue, to, staging);
+    return record_command(queue, (hal_command){HAL_COMMAND_UPLOAD, .transfer = {*to, *staging, 0}});
 }
 
 hal_status queue_download(hal_plugin_queue *queue, const hal_span *staging, const hal_span *from)
 {
-    GUARANTEED(staging->block->flags & HAL_BLOCK_STAGING);
-    COUNTER(staged_transfers)++;
-    return record_copy(queue, staging, from);
+    return record_command(queue,
+                          (hal_command){HAL_COMMAND_DOWNLOAD, .transfer = {*staging, *from, 0}});
 }
 
 hal_status queue_copy(hal_plugin_queue *queue, const hal_span *to, const hal_span *from)
 {
-    GUARANTEED(!((to->block->flags | from->block->flags) & HAL_BLOCK_STAGING));
-    return record_copy(queue, to, from);
-}
-
-static void run_fill(const struct command *command)
-{
-    uint8_t *bytes = device_bytes(command->spans);
-    for (uint64_t at = 0; at < command->spans->size; at += sizeof command->pattern)
-        memcpy(bytes + at, &command->pattern, sizeof command->pattern);
+    return record_command(queue, (hal_command){HAL_COMMAND_COPY, .transfer = {*to, *from, 0}});
 }
 
 hal_status queue_fill(hal_plugin_queue *queue, const hal_span *to, uint32_t pattern)
 {
-    GUARANTEED(to->size > 0 && to->offset % 4 == 0 && to->size % 4 == 0);
-    struct command *command = command_create(run_fill, 1);
-    command->pattern = pattern;
-    command_use(command, to);
-    return record(queue, TRANSFER, command);
-}
-
-static void run_dispatch(const struct command *command)
-{
-    struct cpu_group group = command->group;
-    for (group.id[2] = 0; group.id[2] < group.count[2]; group.id[2]++)
-        for (group.id[1] = 0; group.id[1] < group.count[1]; group.id[1]++)
-            for (group.id[0] = 0; group.id[0] < group.count[0]; group.id[0]++)
-                command->kernel->function(&group);
+    return record_command(
+        queue, (hal_command){HAL_COMMAND_FILL, .transfer = {.to = *to, .pattern = pattern}});
 }
 
 hal_status queue_dispatch(hal_plugin_queue *queue, const hal_launch *launch)
 {
-    GUARANTEED(launch->groups[0] && launch->groups[1] && launch->groups[2]);
     if (!launch->kernel->function)
         return host->fail(HAL_ERROR_UNSUPPORTED, "the test plugin cannot run SPIR-V");
-    struct command *command =
-        command_create(run_dispatch, launch->buffer_count + launch->reached_count);
-    command->kernel = launch->kernel;
-    command->kernel->users++;
-    command->constants = allocate(launch->constants_size + 1);
-    if (launch->constants_size)
-        memcpy(command->constants, launch->constants, launch->constants_size);
-    command->arguments = allocate((launch->parameter_count + 1) * sizeof(void *));
-
-    const hal_span *buffer = launch->buffers;
-    for (uint32_t i = 0; i < launch->parameter_count; i++) {
-        if (launch->parameters[i].kind == HAL_PARAMETER_CONSTANT) {
-            command->arguments[i] = (char *)command->constants + launch->parameters[i].offset;
-        } else {
-            command->arguments[i] = device_bytes(buffer);
-            command_use(command, buffer++);
-        }
-    }
-    for (uint32_t i = 0; i < launch->reached_count; i++)
-        command_use(command, &launch->reached[i]);
-
-    command->group.arguments = command->arguments;
-    memcpy(command->group.count, launch->groups, sizeof launch->groups);
-    memcpy(command->group.size, launch->kernel->group_size, sizeof launch->groups);
-    return record(queue, DISPATCH, command);
-}
-
-static void run_prefetch(const struct command *command)
-{
-    GUARANTEED(command->spans->block->kind == HAL_MEMORY_MANAGED);
+    return record_command(queue, (hal_command){HAL_COMMAND_DISPATCH, .launch = *launch});
 }
 
 hal_status queue_prefetch(hal_plugin_queue *queue, const hal_span *span, bool to_host)
 {
     (void)to_host;
-    struct command *command = command_create(run_prefetch, 1);
-    command_use(command, span);
+    MAY_FAIL(queue->device);
+    GUARANTEED(span->block->kind == HAL_MEMORY_MANAGED);
     COUNTER(prefetches)++;
-    return record(queue, TRANSFER, command);
+    return HAL_OK;
+}
+
+hal_status queue_launch(hal_plugin_queue *queue, hal_plugin_graph *graph)
+{
+    MAY_FAIL(queue->device);
+    pthread_mutex_lock(&queue->device->lock);
+    hal_plugin_graph *snapshot = snapshot_create(graph);
+    pthread_mutex_unlock(&queue->device->lock);
+    COUNTER(graph_launches)++;
+    return record(queue, GRAPH, (struct work){.snapshot = snapshot});
+}
+
+hal_status queue_wait(hal_plugin_queue *queue, hal_plugin_queue *other, uint64_t value)
+{
+    MAY_FAIL(queue->device);
+    GUARANTEED(other != queue && value <= other->flushed);
+    COUNTER(queue_waits)++;
+    if (has_flaw(queue->device->backend, "no_queue_wait"))
+        return HAL_OK;
+    return record(queue, MARKER, (struct work){.other = other, .other_value = value});
+}
+
+hal_status queue_timestamp(hal_plugin_queue *queue, uint32_t slot)
+{
+    MAY_FAIL(queue->device);
+    GUARANTEED(slot < HAL_MAX_TIMESTAMPS);
+    COUNTER(timestamps)++;
+    return record(queue, MARKER, (struct work){.time = &queue->times[slot]});
+}
+
+hal_status queue_read_timestamp(hal_plugin_queue *queue, uint32_t slot, uint64_t *nanoseconds)
+{
+    MAY_FAIL(queue->device);
+    pthread_mutex_lock(&queue->device->lock);
+    *nanoseconds = has_flaw(queue->device->backend, "stopped_clock") ? 1 : queue->times[slot];
+    pthread_mutex_unlock(&queue->device->lock);
+    return HAL_OK;
 }
 
 hal_status queue_barrier(hal_plugin_queue *queue, uint32_t before, uint32_t after)
 {
-    for (int later = 0; later < STAGE_COUNT; later++)
-        for (int earlier = 0; earlier < STAGE_COUNT; earlier++)
-            if (after >> later & before >> earlier & 1)
+    MAY_FAIL(queue->device);
+    for (enum lane later = 0; later < MARKER; later++)
+        for (enum lane earlier = 0; earlier < MARKER; earlier++)
+            if (!(lane_stages[later] & ~after) && !(lane_stages[earlier] & ~before))
                 queue->after[later][earlier] = queue->recorded;
     COUNTER(barriers)++;
     return HAL_OK;
@@ -207,57 +186,90 @@ hal_status queue_barrier(hal_plugin_queue *queue, uint32_t before, uint32_t afte
 
 hal_status queue_flush(hal_plugin_queue *queue, uint64_t value)
 {
-    pthread_mutex_lock(&queue->lock);
-    GUARANTEED(value == queue->flushed + 1 && value - queue->finished <= HAL_MAX_IN_FLIGHT);
+    MAY_FAIL(queue->device);
+    pthread_mutex_lock(&queue->device->lock);
+    GUARANTEED(value == queue->flushed + 1);
     queue->flushed = value;
     queue->batch_ends[value % HAL_MAX_IN_FLIGHT] = queue->recorded;
-    pthread_mutex_unlock(&queue->lock);
+    pthread_mutex_unlock(&queue->device->lock);
     COUNTER(flushes)++;
     return HAL_OK;
 }
 
-hal_status queue_poll(hal_plugin_queue *queue, uint64_t value, bool *finished)
+static void finish(hal_plugin_queue *queue, uint64_t value);
+
+static void run(const hal_plugin_backend *backend, const struct work *work)
 {
-    pthread_mutex_lock(&queue->lock);
-    GUARANTEED(value <= queue->flushed);
-    *finished = value <= queue->finished;
-    pthread_mutex_unlock(&queue->lock);
-    return HAL_OK;
+    if (work->command) {
+        command_run(backend, work->command);
+    } else if (work->snapshot) {
+        snapshot_run(backend, work->snapshot);
+    } else if (work->other) {
+        finish(work->other, work->other_value);
+    } else {
+        struct timespec now;
+        clock_gettime(CLOCK_MONOTONIC, &now);
+        *work->time = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    }
 }
 
-/* Runs each stage's commands up to a number: the latest first, after just those that it needs. */
-static void run_up_to(hal_plugin_queue *queue, const uint64_t last[STAGE_COUNT])
+/* Runs each lane's work up to a number: the latest first, after just what that needs. */
+static void run_up_to(hal_plugin_queue *queue, const uint64_t last[LANE_COUNT])
 {
     for (;;) {
-        struct command **chosen = NULL;
-        for (int stage = 0; stage < STAGE_COUNT; stage++) {
-            struct command **link = &queue->latest[stage];
-            while (*link && (*link)->number > last[stage])
+        struct work **chosen = NULL;
+        for (enum lane lane = 0; lane < LANE_COUNT; lane++) {
+            struct work **link = &queue->latest[lane];
+            while (*link && (*link)->number > last[lane])
                 link = &(*link)->earlier;
             if (*link && (!chosen || (*link)->number > (*chosen)->number))
                 chosen = link;
         }
         if (!chosen)
             return;
-        struct command *command = *chosen;
-        *chosen = command->earlier;
-        run_up_to(queue, command->after);
-        command->run(command);
-        command_destroy(command);
-        COUNTER(executed)++;
+        struct work *work = *chosen;
+        *chosen = work->earlier;
+        run_up_to(queue, work->after);
+        run(queue->device->backend, work);
+        work_destroy(work);
     }
+}
+
+static void finish(hal_plugin_queue *queue, uint64_t value)
+{
+    if (value <= queue->finished)
+        return;
+    uint64_t end = queue->batch_ends[value % HAL_MAX_IN_FLIGHT];
+    run_up_to(queue, (uint64_t[]){end, end, end, end});
+    queue->finished = value;
+    queue->vain_polls = 0;
+}
+
+void outrun_flaw(hal_plugin_device *device)
+{
+    for (unsigned i = 0; *device->backend->flaw && i < device->queue_count; i++)
+        finish(device->queues[i], device->queues[i]->flushed);
+}
+
+hal_status queue_poll(hal_plugin_queue *queue, uint64_t value, bool *finished)
+{
+    MAY_FAIL(queue->device);
+    pthread_mutex_lock(&queue->device->lock);
+    GUARANTEED(value <= queue->flushed);
+    if (value > queue->finished && ++queue->vain_polls == queue->device->backend->patience)
+        finish(queue, value);
+    *finished = value <= queue->finished;
+    pthread_mutex_unlock(&queue->device->lock);
+    return HAL_OK;
 }
 
 hal_status queue_sleep(hal_plugin_queue *queue, uint64_t value)
 {
-    pthread_mutex_lock(&queue->lock);
+    MAY_FAIL(queue->device);
+    pthread_mutex_lock(&queue->device->lock);
     GUARANTEED(value <= queue->flushed);
-    if (value > queue->finished) {
-        uint64_t end = queue->batch_ends[value % HAL_MAX_IN_FLIGHT];
-        run_up_to(queue, (uint64_t[]){end, end});
-        queue->finished = value;
-    }
-    pthread_mutex_unlock(&queue->lock);
+    finish(queue, value - has_flaw(queue->device->backend, "early_wait"));
+    pthread_mutex_unlock(&queue->device->lock);
     COUNTER(sleeps)++;
     return HAL_OK;
 }

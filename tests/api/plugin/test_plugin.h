@@ -13,7 +13,9 @@
  *   traits       hal_memory_trait bits of host and managed memory (default: all that apply)
  *   block_flags  the hal_block_flag bits that it adds to coherent blocks
  *   compilers    kernel_create() waits until this many threads have been in it at once
+ *   patience     work also runs once it was polled this many times in vain
  *   fail         "probe" or "open" makes that entry fail
+ *   flaw         short_copy, wrong_offset, early_wait, no_queue_wait, stale_graph or stopped_clock
  *
  * Device i has the PCI address 0000:b<i>:00.0, and a UUID of sixteen bytes 0xa0 + i. */
 #ifndef HAL_TESTS_TEST_PLUGIN_H
@@ -27,6 +29,10 @@
 
 /* For all of its devices together. The plugin exports them as `test_plugin_counters`. */
 struct test_plugin_counters {
+    /* Set by a test: the entry that counts this down to 0 fails with that hal_status. */
+    _Atomic uint64_t calls_to_failure;
+    _Atomic unsigned failure;
+
     _Atomic uint64_t probes;
     /* What exists now. */
     _Atomic uint64_t devices;
@@ -35,6 +41,7 @@ struct test_plugin_counters {
     _Atomic uint64_t block_bytes;
     _Atomic uint64_t staging_blocks;
     _Atomic uint64_t kernels;
+    _Atomic uint64_t graphs;
     _Atomic uint64_t open_maps;
     /* Calls so far. */
     _Atomic uint64_t allocations; /* without staging */
@@ -50,6 +57,11 @@ struct test_plugin_counters {
     _Atomic uint64_t sleeps;
     _Atomic uint64_t advices;
     _Atomic uint64_t prefetches;
+    _Atomic uint64_t queue_waits;
+    _Atomic uint64_t timestamps;
+    _Atomic uint64_t graph_builds;
+    _Atomic uint64_t graph_edges;
+    _Atomic uint64_t graph_launches;
 };
 
 #endif
