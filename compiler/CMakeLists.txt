@@ -8,8 +8,8 @@ hal_add_module(hal_compiler
   translate/arithmetic.c translate/builtins.c translate/composite.c translate/control.c
   translate/conversion.c translate/divergence.c translate/extended.c translate/formulas.c
   translate/integer_dot.c translate/kernel.c translate/matrices.c translate/memory.c
-  translate/pointers.c translate/structure.c translate/subgroups.c translate/synchronization.c
-  translate/unrolling.c translate/values.c)
+  translate/pointers.c translate/prefetches.c translate/structure.c translate/subgroups.c
+  translate/synchronization.c translate/unrolling.c translate/values.c)
 hal_embed(hal_compiler
   prelude/common.inc prelude/cuda.cu prelude/opencl.cl prelude/portable.cl prelude/ptx.inc
   prelude/subgroups.inc)

@@ -1,6 +1,8 @@
 
 /* The same as NVIDIA's instructions give, for every other OpenCL device. */
 
+#define hal_binding(block, offset) ((block) + (offset))
+
 typedef u16 HAL_MAY_ALIAS hal_half_bits;
 
 /* Loading and storing halves needs no cl_khr_fp16. */

@@ -62,6 +62,8 @@ static void emit_gate(struct translator *t, struct construct *construct)
         line(t, "mask = hal_ballot(mask, !leaving);");
         line(t, "if (leaving) %s", go_to_gate(t, construct->parent));
     }
+    if (construct->pinned)
+        line(t, "hal_pin();");
     if (construct->end_reached)
         line(t, "%s", jump(t, construct->parent, construct->end));
 }
@@ -230,6 +232,8 @@ void plan_functions(struct translator *t)
         struct symbol *symbol = symbol_of(t, t->function->first->result);
         symbol->structure = find_structure(t);
         symbol->unrolled_size = plan_unrolling(t, symbol->structure);
+        if (t->has_ptx && t->checked)
+            plan_prefetches(t, symbol->structure);
         t->has_subgroup_operations |= symbol->structure->tracked;
     }
     if (t->has_subgroup_operations)

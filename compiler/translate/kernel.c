@@ -182,7 +182,7 @@ static void write_kernel(struct translator *t, struct text *out)
     for (uint32_t i = 0; i < t->reflection->binding_count; i++) {
         text_print(out, "HAL_GLOBAL u8 *buffer%u, ", i);
         if (t->dialect->takes_offsets)
-            line(t, "buffer%u += given.offset[%u];", i, i);
+            line(t, "buffer%u = hal_binding(buffer%u, given.offset[%u]);", i, i, i);
     }
     text_print(out, "HAL_BY_VALUE struct hal_constants given");
 

@@ -23,6 +23,7 @@ struct construct {
     struct divergence divergence;
     bool end_reached;
     bool unrolled; /* a loop whose hint is passed on */
+    bool pinned;   /* what follows it must not be moved ahead of it */
     bool tracked;  /* it holds subgroup operations, so `mask` is kept up to date inside */
 
     /* Found while its code is written. */
@@ -66,6 +67,9 @@ struct construct *construct_left(struct construct *from, const struct block *to)
 
 /* divergence.c */
 void find_divergence(struct translator *t);
+
+/* prefetches.c: sets `pinned` within the construct. The result is for its own recursion. */
+uint32_t plan_prefetches(const struct translator *t, const struct construct *construct);
 
 /* unrolling.c: sets `unrolled` within the construct, and returns its size in instructions then. */
 uint64_t plan_unrolling(const struct translator *t, const struct construct *construct);

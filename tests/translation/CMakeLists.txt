@@ -117,6 +117,7 @@ endforeach()
 
 # For regressions.c.
 kernel(load_after_barrier load_after_barrier.comp)
+kernel(prefetch prefetch.comp)
 
 add_custom_target(translation_kernels DEPENDS ${modules})
 

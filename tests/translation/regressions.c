@@ -8,7 +8,34 @@ static void load_after_barrier(struct trial *trial, uint32_t a, uint32_t b, uint
     EXPECT_AS("after the barrier", 7 + a);
 }
 
-KERNEL_TEST(regressions, kernels, {"load_after_barrier", .words = load_after_barrier})
+static void prefetch(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
+{
+    (void)a, (void)b, (void)c;
+    uint32_t neighbour = trial->sample ^ 1;
+    uint32_t first = (uint32_t)trial_operand(trial, 0, neighbour);
+    uint32_t second = first % 2 ? (uint32_t)trial_operand(trial, 1, neighbour) : first;
+    EXPECT_AS("the neighbour's operands", 3 * first + second);
+}
+
+KERNEL_TEST(regressions, kernels, {"load_after_barrier", .words = load_after_barrier},
+            {"prefetch", .words = prefetch})
+
+static bool pins_loads(const char *kernel, uint32_t flags)
+{
+    hal_code *code = NULL;
+    ASSERT_OK(hal_compile(&(hal_pipeline_desc){.path = module_path(kernel), .flags = flags},
+                          HAL_FORMAT_CUDA, NULL, &code));
+    bool pinned = strstr(code->data, "hal_pin();");
+    hal_code_release(code);
+    return pinned;
+}
+
+Test(regressions, only_checked_prefetches_are_pinned)
+{
+    cr_assert(pins_loads("prefetch", 0) && pins_loads("prefetch.opt", 0));
+    cr_assert(!pins_loads("prefetch", HAL_PIPELINE_UNCHECKED));
+    cr_assert(!pins_loads("load_after_barrier", 0) && !pins_loads("flow", 0));
+}
 
 static bool keeps_unroll_hint(unsigned trips)
 {
