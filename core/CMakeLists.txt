@@ -3,10 +3,10 @@ find_library(INIH_ARCHIVE libinih.a REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(hal SHARED
-  accounting.c batch.c budget.c buffer.c cache.c claims.c coherence.c command.c compile.c config.c
+  accounting.c batch.c budget.c buffer.c bulk.c cache.c claims.c coherence.c command.c compile.c config.c
   device.c dispatch.c error.c event.c files.c graph.c handles.c hazards.c hints.c indirect.c loader.c
   log.c mapping.c moves.c names.c node.c pipeline.c plan.c pool.c queue.c repeats.c selection.c
-  shape.c signature.c source.c staging.c stamps.c timeline.c tlsf.c trace.c transfer.c variables.c
+  shape.c signature.c source.c staging.c stamps.c streaming.c timeline.c tlsf.c trace.c transfer.c variables.c
   workers.c)
 hal_embed(hal indirect.comp)
 add_library(hal::hal ALIAS hal)

@@ -3,7 +3,7 @@
 #include "repeats.h"
 #include "timeline.h"
 
-static hal_status issue_next(hal_queue *queue)
+hal_status queue_issue_next(hal_queue *queue)
 {
     struct command *command = queue_command(queue, queue->issued + 1);
     TRY(command_issue(queue, command));
@@ -16,7 +16,7 @@ static hal_status issue_timed(hal_queue *queue, uint64_t last)
 {
     device_check(queue->device, stamps_issue(queue, NULL, NULL));
     while (queue->issued < last) {
-        TRY(issue_next(queue));
+        TRY(queue_issue_next(queue));
         const struct command *command = queue_command(queue, queue->issued);
         if (command->type != COMMAND_TIMESTAMP)
             device_check(queue->device, stamps_issue(queue, NULL, command->label));
@@ -24,24 +24,20 @@ static hal_status issue_timed(hal_queue *queue, uint64_t last)
     return device_usable(queue->device);
 }
 
-static hal_status issue(hal_queue *queue, uint64_t last)
+hal_status queue_issue(hal_queue *queue, uint64_t last)
 {
     if (tracing && (queue->device->info.features & HAL_FEATURE_TIMESTAMPS))
         return issue_timed(queue, last);
-    while (queue->issued < last) {
-        uint64_t end = last;
-        if (queue->device->plugin.graph_update)
-            TRY(repeats_issue(queue, last, &end));
-        while (queue->issued < end)
-            TRY(issue_next(queue));
-    }
+    while (queue->issued < last)
+        TRY(queue->device->plugin.graph_update ? repeats_issue(queue, last)
+                                               : queue_issue_next(queue));
     return HAL_OK;
 }
 
 /* What the plugin refuses stays held, so the next flush tries it again and nothing is lost. */
 static hal_status submit(hal_queue *queue, uint64_t last)
 {
-    TRY(issue(queue, last));
+    TRY(queue_issue(queue, last));
     TRY(queue->device->plugin.flush(queue->native, queue->flushed_value + 1));
     queue->flushed = queue->issued;
     queue->batches[++queue->flushed_value % HAL_MAX_IN_FLIGHT].last_command = queue->flushed;

@@ -4,6 +4,10 @@
 
 #include "queue.h"
 
+/* Give the plugin the held commands up to `last`, or the oldest one, without a flush. */
+hal_status queue_issue(hal_queue *queue, uint64_t last);
+hal_status queue_issue_next(hal_queue *queue);
+
 /* Sends on the commands up to this one. May wait, when too many batches are in flight. */
 hal_status queue_flush(hal_queue *queue, uint64_t command);
 

@@ -27,6 +27,7 @@ struct command {
     hal_command plain; /* the barrier, and the arguments of a dispatch or a transfer */
     enum command_type type;
     bool fenced;       /* everything earlier must finish before anything later starts */
+    bool portable;     /* of a dispatch: its kernel was made from GLSL or SPIR-V */
     recent after;      /* the commands that it conflicts with */
     const char *label; /* for the trace; lasts until the command has finished */
     union {

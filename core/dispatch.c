@@ -144,6 +144,7 @@ void dispatch_lay_out(struct command *command, const hal_pipeline *pipeline,
         spans[i] = bound->spans[i];
     write_ranges(pipeline, spans, (char *)(spans + bound->count));
     command->label = pipeline->label;
+    command->portable = pipeline->portable;
     command->plain.launch = (hal_launch){
         .kernel = pipeline->kernel,
         .parameters = pipeline->parameters,

@@ -75,6 +75,11 @@ static inline bool extents_overlap(struct extent a, struct extent b)
     return a.begin < b.end && b.begin < a.end;
 }
 
+static inline struct extent host_extent(const void *data, uint64_t size)
+{
+    return (struct extent){(uintptr_t)data, (uintptr_t)data + size};
+}
+
 static inline struct touch touch_part(const struct touch *touch, uint64_t start, uint64_t size)
 {
     struct touch part = *touch;

@@ -119,6 +119,7 @@ static hal_status build_portable(struct build *build)
     }
     TRY(signature_from_reflection(pipeline, desc, &request, &reflection));
     pipeline->info.cached = !compiled;
+    pipeline->portable = true;
 
     /* A kernel that uses subgroups gets the size that the pipeline reports, not a driver's whim. */
     bool fixed_size = desc->subgroup_size || (reflection.features & HAL_FEATURE_SUBGROUP_BASIC);
@@ -274,12 +275,12 @@ void pipelines_collect(hal_device *device)
         next = pipeline->next;
         if (pipeline->holds)
             continue;
-        if (!device_has_finished(device, pipeline->last_use)) {
+        if (!device_has_finished(device, pipeline->last_use) ||
+            !repeats_forget(device, pipeline->kernel)) {
             device->has_garbage = true;
             continue;
         }
         unlink_pipeline(pipeline);
-        repeats_forget(device, pipeline->kernel);
         device->plugin.kernel_destroy(device->native, pipeline->kernel);
         free(pipeline);
     }

@@ -20,6 +20,7 @@ struct hal_pipeline {
     uint32_t constants_size;
     bool passes_offsets; /* ahead of the push bytes, in a translated kernel's constants */
     bool passes_sizes;
+    bool portable;
     hal_pipeline_info info;
     uint32_t holds; /* by graphs */
     uint64_t last_use[HAL_MAX_QUEUES];

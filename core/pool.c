@@ -130,6 +130,11 @@ static uint64_t next_block_size(const struct pool *pool, uint64_t size)
     uint64_t wanted = FIRST_BLOCK_SIZE;
     while (wanted < pool->stats.reserved || wanted < 4 * size)
         wanted *= 2;
+    /* Where gaps force a pool to grow, it stays within one block of a quarter above its peak. */
+    uint64_t fair =
+        (pool->stats.peak_used + pool->stats.peak_used / 4 + pool->block_size) / MIB * MIB;
+    if (!(pool->block_flags & HAL_BLOCK_STAGING) && pool->stats.reserved + size <= fair)
+        wanted = min_u64(wanted, fair - pool->stats.reserved);
     wanted = min_u64(min_u64(wanted, pool->block_size), budget_room(pool));
     return max_u64(size, wanted >> pool->granule_bits << pool->granule_bits);
 }

@@ -33,6 +33,7 @@ struct hal_queue {
         uint64_t last_command;
         uint32_t waiters;
     } batches[HAL_MAX_IN_FLIGHT];
+    uint64_t brief_batches[13]; /* see queue_wait_for_command() */
     atomic_flag polling;        /* drivers slow down when several threads poll them */
     uint32_t refused_groups[3]; /* of an indirect dispatch, until a wait has reported them */
 

@@ -1,5 +1,6 @@
 #include "repeats.h"
 
+#include "batch.h"
 #include "queue.h"
 #include "shape.h"
 
@@ -13,6 +14,11 @@
 #define DEBT_LIMIT 16384
 #define LAUNCHES_PER_CREDIT 32
 
+/* Dispatches that never repeat still gain from a graph: a plain chain, whose kernels are swapped.
+ * Its length is a power of two, so that few are needed. A short program is spared making them. */
+#define SHORTEST_CHAIN 4
+#define COMMANDS_BEFORE_CHAINS 1024
+
 struct repeat {
     XXH128_hash_t shape;
     hal_plugin_graph *graph;
@@ -20,7 +26,8 @@ struct repeat {
     uint64_t last_command;
     unsigned queue;
     uint32_t count;
-    uint64_t identities[];
+    bool uncertain;        /* an update failed halfway, so it may name any kernel */
+    uint64_t identities[]; /* that it was made with, then those that it has now */
 };
 
 static bool can_join(const struct command *command)
@@ -81,23 +88,29 @@ static bool make_room(hal_device *device)
     return true;
 }
 
-static struct repeat *build(hal_queue *queue, struct sequence run, XXH128_hash_t shape)
+static void note_identities(struct sequence run, uint64_t *identities)
+{
+    for (uint32_t i = 0; i < run.count; i++)
+        identities[i] = command_identity((const struct command *)run.commands[i]);
+}
+
+static struct repeat *build(hal_queue *queue, struct sequence run, XXH128_hash_t shape, bool chain)
 {
     hal_device *device = queue->device;
     struct repeats *repeats = &device->repeats;
     if (!seen_before(repeats, shape) || repeats->debt > DEBT_LIMIT || !make_room(device))
         return NULL;
     repeats->debt += BUILD_COST(run.count);
-    struct repeat *repeat = calloc(1, sizeof *repeat + run.count * sizeof *repeat->identities);
-    if (!repeat || shape_build(device, run, &repeat->graph) != HAL_OK) {
+    struct repeat *repeat = calloc(1, sizeof *repeat + 2 * run.count * sizeof *repeat->identities);
+    if (!repeat ||
+        (chain ? shape_build_chain : shape_build)(device, run, &repeat->graph) != HAL_OK) {
         free(repeat);
         return NULL;
     }
     repeat->shape = shape;
     repeat->queue = queue->index;
     repeat->count = run.count;
-    for (uint32_t i = 0; i < run.count; i++)
-        repeat->identities[i] = command_identity((const struct command *)run.commands[i]);
+    note_identities(run, repeat->identities);
     repeats->keys[repeats->count] = shape.low64;
     return repeats->cached[repeats->count++] = repeat;
 }
@@ -107,7 +120,10 @@ static hal_status launch(hal_queue *queue, struct repeat *repeat, struct sequenc
 {
     hal_device *device = queue->device;
     const hal_compute_device *plugin = &device->plugin;
+    repeat->uncertain = true;
     TRY(plugin->graph_update(device->native, repeat->graph, 0, run.commands, run.count));
+    repeat->uncertain = false;
+    note_identities(run, repeat->identities + run.count);
     if (plugin->barrier)
         TRY(plugin->barrier(queue->native, BOTH_STAGES, BOTH_STAGES));
     TRY(plugin->graph_launch(queue->native, repeat->graph));
@@ -118,30 +134,69 @@ static hal_status launch(hal_queue *queue, struct repeat *repeat, struct sequenc
     return HAL_OK;
 }
 
-hal_status repeats_issue(hal_queue *queue, uint64_t last, uint64_t *end)
+/* Whatever goes wrong with a graph, the commands can still run one by one. */
+static bool try_graph(hal_queue *queue, struct sequence run, XXH128_hash_t shape, bool chain)
+{
+    hal_device *device = queue->device;
+    struct repeat *repeat = find(&device->repeats, shape);
+    if (!repeat)
+        repeat = build(queue, run, shape, chain);
+    return repeat && device_check(device, launch(queue, repeat, run)) == HAL_OK;
+}
+
+/* How many of the next commands, up to `last`, are dispatches that one chain can take. */
+static uint32_t count_alike(hal_queue *queue, uint64_t last)
+{
+    const struct command *first = queue_command(queue, queue->issued + 1);
+    uint32_t count = 0;
+    for (; queue->issued + count < last; count++) {
+        const struct command *command = queue_command(queue, queue->issued + count + 1);
+        if (command->type != COMMAND_DISPATCH || command->portable != first->portable)
+            break;
+    }
+    return count;
+}
+
+static hal_status issue_in_chains(hal_queue *queue, struct sequence run)
+{
+    uint64_t first = queue->issued, last = first + run.count;
+    while (queue->issued < last) {
+        TRY(device_usable(queue->device));
+        uint32_t alike = first < COMMANDS_BEFORE_CHAINS ? 0 : count_alike(queue, last);
+        if (alike >= SHORTEST_CHAIN) {
+            struct sequence chain = {run.commands + (queue->issued - first),
+                                     1U << (31 - __builtin_clz(alike))};
+            uint32_t key[] = {chain.count, queue->index,
+                              queue_command(queue, queue->issued + 1)->portable};
+            if (try_graph(queue, chain, XXH3_128bits(key, sizeof key), true))
+                continue;
+            alike = chain.count;
+        }
+        for (uint32_t i = 0; i < alike || i == 0; i++)
+            TRY(queue_issue_next(queue));
+    }
+    return HAL_OK;
+}
+
+hal_status repeats_issue(hal_queue *queue, uint64_t last)
 {
     hal_device *device = queue->device;
     const hal_command *commands[BATCH_LENGTH];
     struct sequence run = {commands, 0};
-    uint64_t first = queue->issued + 1;
-    for (; first + run.count <= last && can_join(queue_command(queue, first + run.count));
+    uint64_t issued = queue->issued;
+    for (; issued + run.count < last && can_join(queue_command(queue, issued + run.count + 1));
          run.count++)
-        commands[run.count] = &queue_command(queue, first + run.count)->plain;
-    *end = first + run.count - (run.count > 0);
-    if (run.count < 2 || getenv("X_NO_GRAPHS"))
-        return HAL_OK;
+        commands[run.count] = &queue_command(queue, issued + run.count + 1)->plain;
+    if (run.count < 2)
+        return queue_issue_next(queue);
 
     /* Launches of one graph run in turn, so each queue has its own. */
-    XXH128_hash_t shape = shape_hash(run, queue->index);
-    struct repeat *repeat = find(&device->repeats, shape);
-    if (!repeat)
-        repeat = build(queue, run, shape);
-    /* Whatever goes wrong with a graph, the commands can still run one by one. */
-    bool launched = repeat && device_check(device, launch(queue, repeat, run)) == HAL_OK;
+    bool launched = try_graph(queue, run, shape_hash(run, queue->index), false);
     uint64_t credit =
-        launched ? run.count / 2 : *end / LAUNCHES_PER_CREDIT - (first - 1) / LAUNCHES_PER_CREDIT;
+        launched ? run.count / 2
+                 : (issued + run.count) / LAUNCHES_PER_CREDIT - issued / LAUNCHES_PER_CREDIT;
     device->repeats.debt -= min_u64(device->repeats.debt, credit);
-    return device_usable(device);
+    return launched ? HAL_OK : issue_in_chains(queue, run);
 }
 
 /* Cut at a fixed length, a loop whose step does not divide it would give a new shape each time.
@@ -162,19 +217,25 @@ uint64_t repeats_cut(hal_queue *queue)
     return cut;
 }
 
-static bool runs_kernel(const struct repeat *repeat, const hal_plugin_kernel *kernel)
+static bool names_kernel(const struct repeat *repeat, const hal_plugin_kernel *kernel)
 {
-    for (uint32_t i = 0; i < repeat->count; i++)
+    for (uint32_t i = 0; i < 2 * repeat->count; i++)
         if (repeat->identities[i] == (uintptr_t)kernel)
             return true;
-    return false;
+    return repeat->uncertain;
 }
 
-void repeats_forget(hal_device *device, const hal_plugin_kernel *kernel)
+bool repeats_forget(hal_device *device, const hal_plugin_kernel *kernel)
 {
+    bool all = true;
     for (uint32_t i = device->repeats.count; i-- > 0;) {
         const struct repeat *repeat = device->repeats.cached[i];
-        if (has_finished(device, repeat) && (!kernel || runs_kernel(repeat, kernel)))
+        if (kernel && !names_kernel(repeat, kernel))
+            continue;
+        if (has_finished(device, repeat))
             drop(device, i);
+        else
+            all = false;
     }
+    return all;
 }

@@ -18,14 +18,14 @@ struct repeats {
     uint64_t sightings[MAX_SIGHTINGS];
 };
 
-/* Finds the `end` of the next run of commands, up to `last`, and issues the run if it has a graph.
- */
-hal_status repeats_issue(hal_queue *queue, uint64_t last, uint64_t *end);
+/* Issues the next run of commands, up to `last`: as a graph, if that can be had. */
+hal_status repeats_issue(hal_queue *queue, uint64_t last);
 
 /* Where to end a full queue's batch. */
 uint64_t repeats_cut(hal_queue *queue);
 
-/* Destroys the finished graphs that run this kernel, or all of them for NULL. */
-void repeats_forget(hal_device *device, const hal_plugin_kernel *kernel);
+/* Destroys the finished graphs that name this kernel, or all of them for NULL. False if an
+ * unfinished one is left. */
+bool repeats_forget(hal_device *device, const hal_plugin_kernel *kernel);
 
 #endif

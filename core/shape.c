@@ -131,8 +131,6 @@ hal_status shape_build(hal_device *device, struct sequence sequence, hal_plugin_
     hal_status status = lanes.places && lanes.edges ? HAL_OK : FAIL_NO_MEMORY();
     if (status == HAL_OK) {
         lanes.count = count_lanes(sequence, lanes.places);
-        if (getenv("X_LANES"))
-            lanes.count = (uint32_t)min_u64(lanes.count, (uint64_t)atoi(getenv("X_LANES")));
         deal(sequence, &lanes);
         hal_graph_desc desc = {sequence.commands, lanes.edges, sequence.count, lanes.edge_count};
         status = device_check(device, device->plugin.graph_create(device->native, &desc, graph));
@@ -140,4 +138,13 @@ hal_status shape_build(hal_device *device, struct sequence sequence, hal_plugin_
     free(lanes.places);
     free(lanes.edges);
     return status;
+}
+
+hal_status shape_build_chain(hal_device *device, struct sequence sequence, hal_plugin_graph **graph)
+{
+    hal_edge edges[RECENT_COUNT];
+    for (uint32_t i = 1; i < sequence.count; i++)
+        edges[i - 1] = (hal_edge){i - 1, i};
+    hal_graph_desc desc = {sequence.commands, edges, sequence.count, sequence.count - 1};
+    return device_check(device, device->plugin.graph_create(device->native, &desc, graph));
 }

@@ -17,4 +17,8 @@ XXH128_hash_t shape_hash(struct sequence sequence, uint64_t seed);
 /* Has the plugin make a graph in which independent commands run side by side. */
 hal_status shape_build(hal_device *device, struct sequence sequence, hal_plugin_graph **graph);
 
+/* The same, in which each command follows the one before. That suits any hazards. */
+hal_status shape_build_chain(hal_device *device, struct sequence sequence,
+                             hal_plugin_graph **graph);
+
 #endif

@@ -89,11 +89,6 @@ hal_status staging_download(hal_queue *queue, struct staged *staged, const struc
     return record(queue, staged, touch);
 }
 
-static struct extent host_extent(const void *data, uint64_t size)
-{
-    return (struct extent){(uintptr_t)data, (uintptr_t)data + size};
-}
-
 void staging_hand_over(hal_queue *queue, struct staged *staged, void *destination)
 {
     struct staging_queue *staging = &queue->staging;

@@ -12,24 +12,26 @@
 
 /* Without the plugin's own sleep, naps of this share of the time so far bound the overshoot. */
 #define NAP_DIVISOR 32
-#define LONGEST_NAP_NS 1000000
+
+/* A batch that took no longer than this is expected to be as quick when it comes again. */
+#define BRIEF_NS 100000
+#define BRIEF_LENGTH 8
+
+static void retire_commands(hal_queue *queue, uint64_t last)
+{
+    uint64_t *finished = &queue->device->finished[queue->index];
+    *finished = max_u64(*finished, last);
+    staging_retire(queue);
+    buffers_retire(queue);
+}
 
 static void retire(hal_queue *queue, uint64_t value)
 {
     if (value <= queue->finished_value)
         return;
     queue->finished_value = value;
-    queue->device->finished[queue->index] = queue->batches[value % HAL_MAX_IN_FLIGHT].last_command;
     stamps_retire(queue);
-    staging_retire(queue);
-    buffers_retire(queue);
-}
-
-static void relax(void)
-{
-#if defined(__x86_64__) || defined(__i386__)
-    __builtin_ia32_pause();
-#endif
+    retire_commands(queue, queue->batches[value % HAL_MAX_IN_FLIGHT].last_command);
 }
 
 /* Runs without the lock. */
@@ -61,8 +63,7 @@ static hal_status block_until(hal_queue *queue, uint64_t value, uint64_t deadlin
         if (status != HAL_ERROR_UNSUPPORTED)
             return status;
         can_sleep = false;
-        long nap = (long)min_u64(min_u64(elapsed / NAP_DIVISOR, LONGEST_NAP_NS), deadline - now);
-        nanosleep(&(struct timespec){.tv_nsec = nap}, NULL);
+        nap(min_u64(elapsed / NAP_DIVISOR, deadline - now));
     }
 }
 
@@ -129,9 +130,55 @@ hal_status queue_wait_until(hal_queue *queue, uint64_t command, uint64_t deadlin
     return value > queue->finished_value ? wait_for_value(queue, value, deadline) : HAL_OK;
 }
 
+/* Sums up the held commands, if they are few, plain and all that the queue has to do. Else 0. */
+static uint64_t describe_brief_batch(hal_queue *queue, uint64_t last)
+{
+    if (!queue->device->plugin.finish || tracing || queue->finished_value < queue->flushed_value ||
+        queue->issued != queue->device->finished[queue->index] || last <= queue->issued ||
+        last - queue->issued > BRIEF_LENGTH)
+        return 0;
+    uint64_t sum = 1;
+    for (uint64_t number = queue->issued + 1; number <= last; number++) {
+        const struct command *command = queue_command(queue, number);
+        const uint32_t *groups = command->plain.launch.groups;
+        if (command->type > COMMAND_FILL)
+            return 0;
+        uint64_t size = command->type == COMMAND_DISPATCH
+                            ? (uint64_t)groups[0] * groups[1] * groups[2]
+                            : command->plain.transfer.to.size;
+        sum = (sum * 1000003 + command_identity(command)) * 1000003 + size;
+    }
+    return sum;
+}
+
+static hal_status finish_at_once(hal_queue *queue, uint64_t last)
+{
+    hal_device *device = queue->device;
+    TRY(device_usable(device));
+    TRY(device_check(device, queue_issue(queue, last)));
+    device_unlock(device);
+    hal_status status = device->plugin.finish(queue->native);
+    device_lock(device);
+    TRY(device_check(device, status));
+    TRY(device_usable(device));
+    queue->flushed = max_u64(queue->flushed, last);
+    retire_commands(queue, last);
+    return HAL_OK;
+}
+
+/* A driver's own wait is quicker than an event, but may spin for as long as it takes. So it is kept
+ * for a batch that was brief the last time. */
 hal_status queue_wait_for_command(hal_queue *queue, uint64_t command)
 {
-    return queue_wait_until(queue, command, HAL_FOREVER);
+    uint64_t batch = describe_brief_batch(queue, command);
+    if (!batch)
+        return queue_wait_until(queue, command, HAL_FOREVER);
+    uint64_t *known = &queue->brief_batches[batch % COUNT_OF(queue->brief_batches)];
+    uint64_t began = now_ns();
+    TRY(*known == batch ? finish_at_once(queue, command)
+                        : queue_wait_until(queue, command, HAL_FOREVER));
+    *known = now_ns() - began < BRIEF_NS ? batch : 0;
+    return HAL_OK;
 }
 
 static hal_status queue_poll(hal_queue *queue)

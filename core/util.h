@@ -57,4 +57,18 @@ static inline uint64_t now_ns(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
+/* One turn of a loop that spins. */
+static inline void relax(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#endif
+}
+
+/* Sleeps, but for a millisecond at most. */
+static inline void nap(uint64_t nanoseconds)
+{
+    nanosleep(&(struct timespec){.tv_nsec = (long)min_u64(nanoseconds, 1000000)}, NULL);
+}
+
 #endif

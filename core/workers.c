@@ -50,14 +50,14 @@ static void start_threads(struct workers *workers, unsigned count)
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
-void workers_run(struct workers *workers, unsigned helpers, void (*job)(void *context),
-                 void *context)
+void workers_run(struct workers *workers, unsigned helpers, void (*lead)(void *context),
+                 void (*job)(void *context), void *context)
 {
     helpers = (unsigned)min_u64(helpers, workers->limit);
     pthread_mutex_lock(&workers->lock);
     if (workers->job || helpers == 0) {
         pthread_mutex_unlock(&workers->lock);
-        job(context);
+        lead(context);
         return;
     }
     if (workers->started < helpers)
@@ -68,7 +68,7 @@ void workers_run(struct workers *workers, unsigned helpers, void (*job)(void *co
     pthread_mutex_unlock(&workers->lock);
     pthread_cond_broadcast(&workers->wanted);
 
-    job(context);
+    lead(context);
 
     pthread_mutex_lock(&workers->lock);
     workers->places = 0;

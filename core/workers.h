@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 /* One core copies about 9 GB/s, so this many, with the caller, fill a PCIe 5 link. */
-#define MAX_WORKERS 11
+#define MAX_WORKERS 15
 
 struct workers {
     pthread_mutex_t lock;
@@ -25,9 +25,9 @@ struct workers {
 void workers_init(struct workers *workers);
 void workers_destroy(struct workers *workers);
 
-/* Runs `job` on this thread and on up to `helpers` more, and returns once all have left it. The job
- * shares out its own work, since fewer threads, or none, may join. */
-void workers_run(struct workers *workers, unsigned helpers, void (*job)(void *context),
-                 void *context);
+/* Runs `lead` on this thread and `job` on up to `helpers` more, and returns once all have left.
+ * They share out their own work, since fewer threads, or none, may join. */
+void workers_run(struct workers *workers, unsigned helpers, void (*lead)(void *context),
+                 void (*job)(void *context), void *context);
 
 #endif

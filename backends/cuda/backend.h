@@ -127,6 +127,7 @@ hal_status queue_wait(hal_plugin_queue *queue, hal_plugin_queue *other, uint64_t
 hal_status queue_timestamp(hal_plugin_queue *queue, uint32_t slot);
 hal_status queue_read_timestamp(hal_plugin_queue *queue, uint32_t slot, uint64_t *nanoseconds);
 hal_status queue_flush(hal_plugin_queue *queue, uint64_t value);
+hal_status queue_finish(hal_plugin_queue *queue);
 hal_status queue_poll(hal_plugin_queue *queue, uint64_t value, bool *finished);
 
 hal_status graph_create(hal_plugin_device *device, const hal_graph_desc *desc,

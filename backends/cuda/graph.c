@@ -23,13 +23,14 @@ struct transfer_arguments {
 struct node {
     CUgraphNode handle;
     char *state; /* the arguments that it has, to spare the driver an update that changes nothing */
-    bool known;
+    size_t capacity;
+    CUfunction function; /* NULL while the state is not known */
 };
 
 struct hal_plugin_graph {
     CUgraph source; /* updates name its nodes */
     CUgraphExec executable;
-    char *states;
+    uint32_t node_count;
     struct node nodes[];
 };
 
@@ -109,8 +110,16 @@ static hal_status set_node(hal_plugin_device *device, hal_plugin_graph *graph, s
 {
     struct arguments arguments;
     struct transfer_arguments values;
+    size_t size = state_size(command);
+    if (size > node->capacity) {
+        free(node->state);
+        *node = (struct node){.handle = node->handle, .state = calloc(size, 1)};
+        if (!node->state)
+            return FAIL_NO_MEMORY();
+        node->capacity = size;
+    }
     char *state = node->state;
-    bool changed = !node->known;
+    bool changed = false;
     if (command->type == HAL_COMMAND_DISPATCH) {
         const hal_launch *launch = &command->launch;
         kernel_arguments(launch, &arguments);
@@ -123,13 +132,13 @@ static hal_status set_node(hal_plugin_device *device, hal_plugin_graph *graph, s
         describe_transfer(device, command, &values, &arguments);
         changed |= keep(&state, &values, sizeof values);
     }
-    if (!changed)
+    if (!changed && node->function == arguments.node.func)
         return HAL_OK;
-    node->known = false;
+    node->function = NULL;
     TRY(node->handle
             ? CU(GraphExecKernelNodeSetParams, graph->executable, node->handle, &arguments.node)
             : CU(GraphAddKernelNode, &node->handle, graph->source, NULL, 0, &arguments.node));
-    node->known = true;
+    node->function = arguments.node.func;
     return HAL_OK;
 }
 
@@ -142,7 +151,7 @@ static hal_status add_edges(const hal_plugin_device *device, const hal_graph_des
         const CUgraphNode *to = &graph->nodes[edge->to].handle;
         bool waits_itself =
             command->type != HAL_COMMAND_DISPATCH || command->launch.kernel->waits_itself;
-        if (waits_itself && can_start_early(device) && !getenv("X_NO_PDL"))
+        if (waits_itself && can_start_early(device))
             TRY(CU(GraphAddTypedDependencies, graph->source, from, to, &early_start, 1));
         else
             TRY(CU(GraphAddDependencies, graph->source, from, to, 1));
@@ -154,17 +163,10 @@ static hal_status build(hal_plugin_device *device, const hal_graph_desc *desc,
                         hal_plugin_graph *graph)
 {
     IN_CONTEXT(device);
-    size_t size = 0;
-    for (uint32_t i = 0; i < desc->command_count; i++)
-        size += state_size(desc->commands[i]);
-    char *state = graph->states = calloc(size + 1, 1);
-    if (!state)
-        return FAIL_NO_MEMORY();
+    graph->node_count = desc->command_count;
     TRY(CU(GraphCreate, &graph->source, 0));
-    for (uint32_t i = 0; i < desc->command_count; state += state_size(desc->commands[i++])) {
-        graph->nodes[i].state = state;
+    for (uint32_t i = 0; i < desc->command_count; i++)
         TRY(set_node(device, graph, &graph->nodes[i], desc->commands[i]));
-    }
     TRY(add_edges(device, desc, graph));
     return CU(GraphInstantiateWithFlags, &graph->executable, graph->source, 0);
 }
@@ -205,6 +207,7 @@ void graph_destroy(hal_plugin_device *device, hal_plugin_graph *graph)
         cu.GraphExecDestroy(graph->executable);
     if (graph->source)
         cu.GraphDestroy(graph->source);
-    free(graph->states);
+    for (uint32_t i = 0; i < graph->node_count; i++)
+        free(graph->nodes[i].state);
     free(graph);
 }

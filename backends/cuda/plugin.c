@@ -42,4 +42,5 @@ const hal_compute_device hal_plugin = {
     .graph_launch = graph_launch,
     .graph_destroy = graph_destroy,
     .graph_update = graph_update,
+    .finish = queue_finish,
 };

@@ -110,6 +110,12 @@ hal_status queue_flush(hal_plugin_queue *queue, uint64_t value)
     return mark(queue, &queue->flushes[value % HAL_MAX_IN_FLIGHT], CU_EVENT_DISABLE_TIMING);
 }
 
+hal_status queue_finish(hal_plugin_queue *queue)
+{
+    IN_CONTEXT(queue->device);
+    return CU(StreamSynchronize, queue->stream);
+}
+
 hal_status queue_poll(hal_plugin_queue *queue, uint64_t value, bool *finished)
 {
     CUresult result = cu.EventQuery(queue->flushes[value % HAL_MAX_IN_FLIGHT]);

@@ -27,9 +27,11 @@ struct hal_plugin_device {
     const hal_device_info *info;
     cl_context context;
     /* Serves all of libhal's queues, since two native ones may not use one cl_mem at once. */
-    cl_command_queue commands;
-    cl_command_queue side; /* for blocking work that must not wait behind the commands */
-    uint64_t allocated;    /* of device memory */
+    _Atomic cl_command_queue commands;
+    cl_command_queue unprofiled; /* what `commands` was before the first timestamp */
+    cl_command_queue side;       /* for blocking work that must not wait behind the commands */
+    uint64_t releases;           /* of cl_mem objects, after which their handles may come again */
+    uint64_t allocated;          /* of device memory */
 };
 
 struct hal_plugin_memory {
@@ -43,6 +45,9 @@ struct hal_plugin_kernel {
     cl_program program;
     cl_kernel kernel;
     size_t group_size[3];
+    /* By parameter, the buffer that is set already, as of that many releases. */
+    cl_mem buffers[HAL_MAX_PARAMETERS];
+    uint64_t releases;
 };
 
 struct hal_plugin_queue {
@@ -78,6 +83,7 @@ hal_status queue_dispatch(hal_plugin_queue *queue, const hal_launch *launch);
 hal_status queue_wait(hal_plugin_queue *queue, hal_plugin_queue *other, uint64_t value);
 hal_status queue_timestamp(hal_plugin_queue *queue, uint32_t slot);
 hal_status queue_read_timestamp(hal_plugin_queue *queue, uint32_t slot, uint64_t *nanoseconds);
+hal_status queue_finish(hal_plugin_queue *queue);
 hal_status queue_flush(hal_plugin_queue *queue, uint64_t value);
 hal_status queue_poll(hal_plugin_queue *queue, uint64_t value, bool *finished);
 hal_status queue_sleep(hal_plugin_queue *queue, uint64_t value);

@@ -8,7 +8,7 @@ static hal_status start(hal_plugin_device *device)
     cl_int code;
     device->context = clCreateContext(properties, 1, &id, NULL, NULL, &code);
     TRY(api_check(code, "clCreateContext"));
-    device->commands = clCreateCommandQueue(device->context, id, CL_QUEUE_PROFILING_ENABLE, &code);
+    device->commands = clCreateCommandQueue(device->context, id, 0, &code);
     TRY(api_check(code, "clCreateCommandQueue"));
     device->side = clCreateCommandQueue(device->context, id, 0, &code);
     return api_check(code, "clCreateCommandQueue");
@@ -33,6 +33,8 @@ void device_close(hal_plugin_device *device)
 {
     if (device->side)
         clReleaseCommandQueue(device->side);
+    if (device->unprofiled)
+        clReleaseCommandQueue(device->unprofiled);
     if (device->commands)
         clReleaseCommandQueue(device->commands);
     if (device->context)

@@ -111,6 +111,7 @@ void block_free(hal_plugin_device *device, const hal_block *block)
     if (memory->svm)
         clSVMFree(device->context, memory->svm);
     device->allocated -= device_share(block);
+    device->releases++;
     free(memory);
 }
 

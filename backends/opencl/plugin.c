@@ -35,4 +35,5 @@ const hal_compute_device hal_plugin = {
     .queue_wait = queue_wait,
     .timestamp = queue_timestamp,
     .timestamp_read = queue_read_timestamp,
+    .finish = queue_finish,
 };

@@ -167,6 +167,18 @@ static void add_device(hal_plugin_backend *backend, struct adapter adapter, cons
     backend->adapters[backend->count++] = adapter;
 }
 
+/* Khronos's loader cuts this variable short in place, and child processes would lose drivers. */
+static cl_int list_platforms(cl_platform_id platforms[MAX_PLATFORMS], cl_uint *count)
+{
+    char *drivers = getenv("OCL_ICD_FILENAMES");
+    char *whole = drivers ? strdup(drivers) : NULL;
+    cl_int code = clGetPlatformIDs(MAX_PLATFORMS, platforms, count);
+    if (whole && strcmp(drivers, whole) != 0)
+        memcpy(drivers, whole, strlen(whole) + 1);
+    free(whole);
+    return code;
+}
+
 hal_status probe(const hal_host *given_host, const char *const *options, hal_probe *found)
 {
     host = given_host;
@@ -177,7 +189,7 @@ hal_status probe(const hal_host *given_host, const char *const *options, hal_pro
 
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
-    cl_int code = clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count);
+    cl_int code = list_platforms(platforms, &platform_count);
     if (code != CL_SUCCESS || platform_count == 0)
         return FAIL(HAL_ERROR_UNAVAILABLE,
                     "the OpenCL loader found no driver in /etc/OpenCL/vendors or $OCL_ICD_VENDORS "

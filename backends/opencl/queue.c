@@ -70,7 +70,7 @@ struct parts {
     uint32_t count;
 };
 
-static hal_status set_buffer(cl_kernel kernel, uint32_t index, const hal_span *span,
+static hal_status set_buffer(hal_plugin_kernel *kernel, uint32_t index, const hal_span *span,
                              struct parts *parts)
 {
     cl_mem buffer = span->size ? buffer_of(span) : NULL;
@@ -81,7 +81,12 @@ static hal_status set_buffer(cl_kernel kernel, uint32_t index, const hal_span *s
         TRY(api_check(code, "clCreateSubBuffer"));
         parts->buffers[parts->count++] = buffer;
     }
-    return CL(clSetKernelArg, kernel, index, sizeof(cl_mem), &buffer);
+    if (buffer && buffer == kernel->buffers[index])
+        return HAL_OK;
+    kernel->buffers[index] = NULL;
+    TRY(CL(clSetKernelArg, kernel->kernel, index, sizeof(cl_mem), &buffer));
+    kernel->buffers[index] = span->offset ? NULL : buffer;
+    return HAL_OK;
 }
 
 static hal_status declare_reached(const hal_launch *launch)
@@ -106,7 +111,7 @@ static hal_status enqueue(cl_command_queue commands, const hal_launch *launch, s
             TRY(CL(clSetKernelArg, kernel, i, parameter->size,
                    (const char *)launch->constants + parameter->offset));
         else if (parameter->kind != HAL_PARAMETER_SHARED) /* set once, when it was checked */
-            TRY(set_buffer(kernel, i, span++, parts));
+            TRY(set_buffer(launch->kernel, i, span++, parts));
     }
     TRY(declare_reached(launch));
     const size_t *group = launch->kernel->group_size;
@@ -118,6 +123,11 @@ static hal_status enqueue(cl_command_queue commands, const hal_launch *launch, s
 
 hal_status queue_dispatch(hal_plugin_queue *queue, const hal_launch *launch)
 {
+    hal_plugin_kernel *kernel = launch->kernel;
+    if (kernel->releases != queue->device->releases) {
+        memset(kernel->buffers, 0, sizeof kernel->buffers);
+        kernel->releases = queue->device->releases;
+    }
     struct parts parts;
     parts.count = 0;
     hal_status status = enqueue(queue->device->commands, launch, &parts);
@@ -139,8 +149,23 @@ static hal_status mark(hal_plugin_queue *queue, cl_event *event)
     return CL(clEnqueueMarkerWithWaitList, queue->device->commands, 0, NULL, event);
 }
 
+/* Profiling slows every command, so the queue that has it is made only once it is needed. */
+static hal_status start_profiling(hal_plugin_device *device)
+{
+    TRY(CL(clFinish, device->commands));
+    cl_int code;
+    cl_command_queue commands = clCreateCommandQueue(device->context, device->adapter->id,
+                                                     CL_QUEUE_PROFILING_ENABLE, &code);
+    TRY(api_check(code, "clCreateCommandQueue"));
+    device->unprofiled = device->commands;
+    device->commands = commands;
+    return HAL_OK;
+}
+
 hal_status queue_timestamp(hal_plugin_queue *queue, uint32_t slot)
 {
+    if (!queue->device->unprofiled)
+        TRY(start_profiling(queue->device));
     return mark(queue, &queue->timestamps[slot]);
 }
 
@@ -154,6 +179,12 @@ hal_status queue_flush(hal_plugin_queue *queue, uint64_t value)
 {
     TRY(mark(queue, &queue->flushes[value % HAL_MAX_IN_FLIGHT]));
     return CL(clFlush, queue->device->commands);
+}
+
+hal_status queue_finish(hal_plugin_queue *queue)
+{
+    /* Its failure means that a command failed, however the driver words it. */
+    return CL(clFinish, queue->device->commands) == HAL_OK ? HAL_OK : HAL_ERROR_DEVICE_LOST;
 }
 
 hal_status queue_poll(hal_plugin_queue *queue, uint64_t value, bool *finished)

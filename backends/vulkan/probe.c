@@ -45,14 +45,13 @@ static void choose_queues(struct adapter *adapter)
     VkQueueFamilyProperties families[32];
     uint32_t count = COUNT_OF(families);
     vkGetPhysicalDeviceQueueFamilyProperties(adapter->physical, &count, families);
-    const char *forced = getenv("X_FAMILY");
+    uint32_t best = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t usable = min_u32(families[i].queueCount, MAX_NATIVE_QUEUES);
-        if (getenv("X_QUEUES"))
-            usable = min_u32(usable, (uint32_t)atoi(getenv("X_QUEUES")));
-        if (forced && (uint32_t)atoi(forced) != i)
-            continue;
-        if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) && usable > adapter->queue_count) {
+        /* Submissions and barriers cost a little less where there is no graphics engine. */
+        uint32_t merit = 2 * usable + !(families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT);
+        if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) && merit > best) {
+            best = merit;
             adapter->family = i;
             adapter->queue_count = usable;
             adapter->timestamp_bits = families[i].timestampValidBits;

@@ -293,12 +293,18 @@ typedef struct hal_compute_device {
                                hal_plugin_graph **graph);
     hal_status (*graph_launch)(hal_plugin_queue *queue, hal_plugin_graph *graph);
     void (*graph_destroy)(hal_plugin_device *device, hal_plugin_graph *graph);
-    /* Gives the `count` commands from `first` on new arguments, for later launches only. Types and
-     * kernels stay as they were. Offer it only if that is much cheaper than the commands themselves
-     * are: with it, the core turns repeated batches into graphs. A failure may leave some changed.
-     */
+    /* Gives the `count` commands from `first` on new arguments, for later launches only. Types stay
+     * as they were, and so do the edges, which such a plugin must go by. A kernel may give way to
+     * another, if both are portable or neither is. A failure may leave some commands changed.
+     * Offer it only if it is much cheaper than the commands themselves are: with it, the core turns
+     * ordinary batches into graphs. */
     hal_status (*graph_update)(hal_plugin_device *device, hal_plugin_graph *graph, uint32_t first,
                                const hal_command *const *commands, uint32_t count);
+
+    /* Concurrent. Starts the commands so far and blocks until the host can see their writes, in
+     * place of a flush and its polls. It may spin: the core uses it for work that should be brief.
+     */
+    hal_status (*finish)(hal_plugin_queue *queue);
 } hal_compute_device;
 
 HAL_API const hal_compute_device hal_plugin;

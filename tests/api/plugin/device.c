@@ -207,5 +207,6 @@ __attribute__((visibility("default"))) const hal_compute_device TABLE_NAME = {
     .graph_launch = queue_launch,
     .graph_destroy = graph_destroy,
     .graph_update = TABLE_GRAPH_UPDATE,
+    .finish = queue_finish,
 #endif
 };

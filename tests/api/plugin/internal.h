@@ -119,6 +119,7 @@ hal_status queue_read_timestamp(hal_plugin_queue *queue, uint32_t slot, uint64_t
 hal_status queue_barrier(hal_plugin_queue *queue, uint32_t before, uint32_t after);
 hal_status queue_flush(hal_plugin_queue *queue, uint64_t value);
 hal_status queue_poll(hal_plugin_queue *queue, uint64_t value, bool *finished);
+hal_status queue_finish(hal_plugin_queue *queue);
 hal_status queue_sleep(hal_plugin_queue *queue, uint64_t value);
 
 #endif

@@ -263,6 +263,16 @@ hal_status queue_poll(hal_plugin_queue *queue, uint64_t value, bool *finished)
     return HAL_OK;
 }
 
+hal_status queue_finish(hal_plugin_queue *queue)
+{
+    MAY_FAIL(queue->device);
+    pthread_mutex_lock(&queue->device->lock);
+    uint64_t end = queue->recorded;
+    run_up_to(queue, (uint64_t[]){end, end, end, end});
+    pthread_mutex_unlock(&queue->device->lock);
+    return HAL_OK;
+}
+
 hal_status queue_sleep(hal_plugin_queue *queue, uint64_t value)
 {
     MAY_FAIL(queue->device);
