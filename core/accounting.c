@@ -17,7 +17,7 @@ static hal_buffer_info describe_buffer(const hal_buffer *buffer)
         .device = buffer->device,
         .budget = root->budget,
         .label = root->label ? root->label : "",
-        .parent = buffer->parent,
+        .parent = buffer->parent && buffer->loan ? NULL : buffer->parent,
         .block = block->number,
         .block_size = block->native.size,
         .block_offset = buffer->offset,
@@ -28,16 +28,18 @@ static hal_buffer_info describe_buffer(const hal_buffer *buffer)
     };
 }
 
+static hal_status gather_buffer(const hal_buffer *buffer, hal_buffer_info *info)
+{
+    TRY(buffer_check(buffer->device, buffer, 0, 0));
+    *info = describe_buffer(buffer);
+    return HAL_OK;
+}
+
 static hal_status query_buffer(const hal_buffer *buffer, hal_buffer_info *info)
 {
-    REQUIRE_POINTER(info);
-    *info = (hal_buffer_info){0};
+    CLEAR_RESULT(info);
     REQUIRE_POINTER(buffer);
-    device_lock(buffer->device);
-    hal_status status = buffer_check(buffer->device, buffer, 0, 0);
-    if (status == HAL_OK)
-        *info = describe_buffer(buffer);
-    return device_unlock_with(buffer->device, status);
+    return LOCKED(buffer->device, gather_buffer(buffer, info));
 }
 
 hal_status hal_buffer_query(const hal_buffer *buffer, hal_buffer_info *info)
@@ -49,7 +51,7 @@ hal_status hal_buffer_query(const hal_buffer *buffer, hal_buffer_info *info)
  */
 static hal_status catch_up(hal_device *device)
 {
-    return device->lost ? HAL_OK : device_poll(device);
+    return device->lost || device->section ? HAL_OK : device_poll(device);
 }
 
 static hal_budget_info describe_budget(const hal_budget *budget)
@@ -57,16 +59,18 @@ static hal_budget_info describe_budget(const hal_budget *budget)
     return (hal_budget_info){budget->name, budget->limit, budget->used, budget->peak};
 }
 
+static hal_status gather_budget(const hal_budget *budget, hal_budget_info *info)
+{
+    TRY(catch_up(budget->device));
+    *info = describe_budget(budget);
+    return HAL_OK;
+}
+
 static hal_status query_budget(const hal_budget *budget, hal_budget_info *info)
 {
-    REQUIRE_POINTER(info);
-    *info = (hal_budget_info){0};
+    CLEAR_RESULT(info);
     REQUIRE_POINTER(budget);
-    device_lock(budget->device);
-    hal_status status = catch_up(budget->device);
-    if (status == HAL_OK)
-        *info = describe_budget(budget);
-    return device_unlock_with(budget->device, status);
+    return LOCKED(budget->device, gather_budget(budget, info));
 }
 
 hal_status hal_budget_query(const hal_budget *budget, hal_budget_info *info)
@@ -93,8 +97,7 @@ static hal_status gather_stats(hal_device *device, hal_memory_stats *stats)
 
 static hal_status query_stats(hal_device *device, hal_memory_stats *stats)
 {
-    REQUIRE_POINTER(stats);
-    *stats = (hal_memory_stats){0};
+    CLEAR_RESULT(stats);
     REQUIRE_POINTER(device);
     return LOCKED(device, gather_stats(device, stats));
 }
@@ -104,13 +107,18 @@ hal_status hal_device_memory_stats(hal_device *device, hal_memory_stats *stats)
     return REPORT(query_stats(device, stats));
 }
 
+static bool is_hidden(const hal_buffer *buffer)
+{
+    return !buffer->parent && is_foreign(buffer);
+}
+
 /* The list, its entries and their labels are one allocation. */
 static hal_status gather_buffers(hal_device *device, hal_buffer_list **list)
 {
     const hal_buffer *buffer;
     size_t count = 0, text_size = 0;
     FOR_EACH_BUFFER(buffer, device) {
-        count++;
+        count += !is_hidden(buffer);
         text_size += strlen(describe_buffer(buffer).label) + 1;
     }
     *list = malloc(sizeof **list + count * sizeof(hal_buffer_info) + text_size);
@@ -120,6 +128,8 @@ static hal_status gather_buffers(hal_device *device, hal_buffer_list **list)
     char *text = (char *)(info + count);
     **list = (hal_buffer_list){info, count};
     FOR_EACH_BUFFER(buffer, device) {
+        if (is_hidden(buffer))
+            continue;
         *info = describe_buffer(buffer);
         const char *label = info->label;
         info++->label = text;
@@ -191,7 +201,7 @@ uint64_t report_leaks(hal_device *device, hal_log_level level)
 
 uint64_t hal_device_report_leaks(hal_device *device)
 {
-    if (!device)
+    if (!device || forked)
         return 0;
     device_lock(device);
     uint64_t count = report_leaks(device, HAL_LOG_WARNING);
@@ -202,6 +212,7 @@ uint64_t hal_device_report_leaks(hal_device *device)
 static hal_status trim(hal_device *device)
 {
     TRY(device_wait_all(device));
+    loans_return(device);
     device_trim(device);
     return HAL_OK;
 }

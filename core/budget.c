@@ -17,7 +17,8 @@ hal_status budget_refuse(const hal_budget *budget, uint64_t size)
     const hal_buffer *largest[HOLDERS_NAMED + 1], *buffer;
     size_t count = 0;
     FOR_EACH_BUFFER(buffer, budget->device) {
-        if (buffer->parent || (budget != &budget->device->budget && buffer->budget != budget))
+        if (buffer->parent || is_foreign(buffer) ||
+            (budget != &budget->device->budget && buffer->budget != budget))
             continue;
         size_t place = count;
         for (; place > 0 && largest[place - 1]->size < buffer->size; place--)
@@ -72,6 +73,16 @@ void budget_refund(hal_device *device, hal_budget *named, uint64_t size)
     }
 }
 
+static hal_status add_budget(hal_budget *budget)
+{
+    hal_device *device = budget->device;
+    TRY(device_usable(device));
+    budget->next = device->budget.next;
+    device->budget.next = budget;
+    device->references++;
+    return HAL_OK;
+}
+
 static hal_status create_budget(hal_device *device, const char *name, uint64_t limit,
                                 hal_budget **budget)
 {
@@ -85,13 +96,15 @@ static hal_status create_budget(hal_device *device, const char *name, uint64_t l
         free(copy);
         return FAIL_NO_MEMORY();
     }
-    device_lock(device);
-    *made =
-        (hal_budget){.device = device, .next = device->budget.next, .name = copy, .limit = limit};
-    *budget = device->budget.next = made;
-    device->references++;
-    device_unlock(device);
-    return HAL_OK;
+    *made = (hal_budget){.device = device, .name = copy, .limit = limit};
+    hal_status status = LOCKED(device, add_budget(made));
+    if (status == HAL_OK) {
+        *budget = made;
+    } else {
+        free(copy);
+        free(made);
+    }
+    return status;
 }
 
 hal_status hal_budget_create(hal_device *device, const char *name, uint64_t limit,
@@ -102,7 +115,7 @@ hal_status hal_budget_create(hal_device *device, const char *name, uint64_t limi
 
 void hal_budget_release(hal_budget *budget)
 {
-    if (!budget)
+    if (!budget || forked)
         return;
     hal_device *device = budget->device;
     device_lock(device);

@@ -132,6 +132,32 @@ static uint64_t aligned_offset(const struct allocation *allocation, uint64_t ali
     return round_up(base + allocation->offset, alignment) - base;
 }
 
+hal_status buffer_make_root(hal_device *device, const struct allocation *allocation, uint64_t size,
+                            hal_buffer **root)
+{
+    hal_buffer *buffer = handles_take(&device->handles);
+    if (!buffer) {
+        pool_free(allocation);
+        return FAIL_NO_MEMORY();
+    }
+    buffer->device = device;
+    buffer->root = buffer;
+    buffer->parent = NULL;
+    buffer->offset = allocation->offset;
+    buffer->size = size;
+    buffer->allocation = *allocation;
+    buffer->host = NULL;
+    buffer->budget = NULL;
+    buffer->label = NULL;
+
+    hal_pool_stats *stats = &allocation->block->pool->stats;
+    stats->buffer_count++;
+    stats->used += size;
+    stats->peak_used = max_u64(stats->peak_used, stats->used);
+    *root = buffer;
+    return HAL_OK;
+}
+
 static hal_status make_root(hal_device *device, const hal_buffer_desc *desc, char *label,
                             hal_buffer **made)
 {
@@ -143,34 +169,21 @@ static hal_status make_root(hal_device *device, const hal_buffer_desc *desc, cha
         .exclusive = !device->pooling || (desc->flags & HAL_BUFFER_DEDICATED) ||
                      desc->kind == HAL_MEMORY_MANAGED,
     };
-    struct allocation allocation;
+    struct allocation allocation = {0};
     TRY(allocate(device, desc, &request, &allocation));
-    hal_buffer *buffer = handles_take(&device->handles);
-    if (!buffer) {
-        pool_free(&allocation);
-        return FAIL_NO_MEMORY();
-    }
-    buffer->device = device;
-    buffer->root = buffer;
-    buffer->parent = NULL;
-    buffer->offset = slack ? aligned_offset(&allocation, desc->alignment) : allocation.offset;
-    buffer->size = desc->size;
+    TRY(buffer_make_root(device, &allocation, desc->size, made));
+
+    hal_buffer *buffer = *made;
+    if (slack)
+        buffer->offset = aligned_offset(&allocation, desc->alignment);
     buffer->references = 1;
-    buffer->allocation = allocation;
-    buffer->host = NULL;
     buffer->budget = desc->budget;
     buffer->label = label;
-
-    hal_pool_stats *stats = &allocation.block->pool->stats;
-    stats->buffer_count++;
-    stats->used += desc->size;
-    stats->peak_used = max_u64(stats->peak_used, stats->used);
     budget_charge(device, desc->budget, desc->size);
     if (tracing)
         trace_memory(device->number, device->budget.used);
     allocation.block->handle_count++;
     device->references++;
-    *made = buffer;
     return HAL_OK;
 }
 
@@ -239,23 +252,24 @@ hal_status hal_upload(hal_device *device, const void *data, uint64_t size, hal_b
     return REPORT(create_with_data(device, data, size, buffer));
 }
 
-static hal_status make_view(hal_buffer *parent, uint64_t offset, uint64_t size, hal_buffer **made)
+hal_status buffer_make_view(hal_buffer *parent, uint64_t offset, uint64_t size, hal_buffer **view)
 {
     hal_device *device = parent->device;
     TRY(buffer_check(device, parent, offset, size));
-    hal_buffer *view = handles_take(&device->handles);
-    if (!view)
+    hal_buffer *made = handles_take(&device->handles);
+    if (!made)
         return FAIL_NO_MEMORY();
-    view->device = device;
-    view->root = parent->root;
-    view->parent = parent;
-    view->offset = parent->offset + offset;
-    view->size = size;
-    view->references = 1;
+    made->device = device;
+    made->root = parent->root;
+    made->parent = parent;
+    made->offset = parent->offset + offset;
+    made->size = size;
+    made->references = 1;
+    made->loan = NULL;
     parent->holds++;
-    view->root->allocation.block->handle_count++;
+    made->root->allocation.block->handle_count++;
     device->references++;
-    *made = view;
+    *view = made;
     return HAL_OK;
 }
 
@@ -263,7 +277,7 @@ static hal_status create_view(hal_buffer *parent, uint64_t offset, uint64_t size
 {
     CLEAR_OUT(view);
     REQUIRE_POINTER(parent);
-    return LOCKED(parent->device, make_view(parent, offset, size, view));
+    return LOCKED(parent->device, buffer_make_view(parent, offset, size, view));
 }
 
 hal_status hal_buffer_view(hal_buffer *parent, uint64_t offset, uint64_t size, hal_buffer **view)
@@ -277,7 +291,8 @@ static void free_root(hal_buffer *buffer)
     stats->buffer_count--;
     stats->used -= buffer->size;
     stats->pending -= buffer->size;
-    budget_refund(buffer->device, buffer->budget, buffer->size);
+    if (!is_foreign(buffer))
+        budget_refund(buffer->device, buffer->budget, buffer->size);
     if (tracing)
         trace_memory(buffer->device->number, buffer->device->budget.used);
     pool_free(&buffer->allocation);
@@ -317,8 +332,11 @@ static void let_go(hal_buffer *buffer)
             free_when_unused(buffer);
             return;
         }
+        if (buffer->loan)
+            loan_end(buffer->loan);
+        else
+            parent->holds--;
         handles_give_back(&buffer->device->handles, buffer);
-        parent->holds--;
         buffer = parent;
     }
 }
@@ -329,10 +347,16 @@ void buffer_drop_hold(hal_buffer *buffer)
     let_go(buffer);
 }
 
+void buffer_drop_reference(hal_buffer *buffer)
+{
+    buffer->root->allocation.block->handle_count -= --buffer->references == 0;
+    let_go(buffer);
+}
+
 hal_buffer *hal_buffer_retain(hal_buffer *buffer)
 {
-    if (!buffer)
-        return NULL;
+    if (!buffer || forked)
+        return buffer;
     device_lock(buffer->device);
     bool alive = buffer->references || buffer->holds;
     if (alive) {
@@ -347,7 +371,7 @@ hal_buffer *hal_buffer_retain(hal_buffer *buffer)
 
 void hal_buffer_release(hal_buffer *buffer)
 {
-    if (!buffer)
+    if (!buffer || forked)
         return;
     hal_device *device = buffer->device;
     __builtin_prefetch(&buffer->label); /* the second cache line, while the lock is being taken */
@@ -357,8 +381,7 @@ void hal_buffer_release(hal_buffer *buffer)
         log_message(HAL_LOG_ERROR, "hal_buffer_release: the buffer was already released");
         return;
     }
-    buffer->root->allocation.block->handle_count -= --buffer->references == 0;
-    let_go(buffer);
+    buffer_drop_reference(buffer);
     device_release_and_unlock(device);
 }
 

@@ -23,7 +23,10 @@ struct hal_buffer {
     struct uses uses;
     struct allocation allocation;
     struct host_access *host;
-    hal_budget *budget;
+    union {
+        hal_budget *budget;
+        struct loan *loan; /* not of a root, but of a view: set if that is a wrapper */
+    };
     char *label;
 };
 
@@ -35,6 +38,11 @@ static inline const char *buffer_label(const hal_buffer *buffer)
 static inline const hal_block *buffer_block(const hal_buffer *buffer)
 {
     return &buffer->root->allocation.block->native;
+}
+
+static inline bool is_foreign(const hal_buffer *buffer)
+{
+    return buffer->root->allocation.block->pool == &buffer->device->pools[FOREIGN_POOL];
 }
 
 static inline struct extent buffer_extent(const hal_buffer *buffer, uint64_t offset, uint64_t size)
@@ -66,7 +74,13 @@ static inline hal_span touch_span(const struct touch *touch)
 hal_status buffer_check(const hal_device *device, const hal_buffer *buffer, uint64_t offset,
                         uint64_t size);
 
-/* Drops one of its `holds`. */
+/* Makes a root that nothing holds yet. It takes the allocation over, even when it fails. */
+hal_status buffer_make_root(hal_device *device, const struct allocation *allocation, uint64_t size,
+                            hal_buffer **root);
+hal_status buffer_make_view(hal_buffer *parent, uint64_t offset, uint64_t size, hal_buffer **view);
+
+/* Drop one of its `references`, but not the device's that goes with it; or one of its `holds`. */
+void buffer_drop_reference(hal_buffer *buffer);
 void buffer_drop_hold(hal_buffer *buffer);
 
 /* Frees the released buffers that no longer wait for this queue. */

@@ -6,8 +6,9 @@
 hal_status command_prepare(struct command *command, enum command_type type, size_t argument_size)
 {
     static const char *const labels[COMMAND_NATIVE + 1] = {
-        [COMMAND_UPLOAD] = "upload", [COMMAND_DOWNLOAD] = "download", [COMMAND_COPY] = "copy",
-        [COMMAND_FILL] = "fill",     [COMMAND_PREFETCH] = "prefetch",
+        [COMMAND_UPLOAD] = "upload",     [COMMAND_DOWNLOAD] = "download",
+        [COMMAND_COPY] = "copy",         [COMMAND_FILL] = "fill",
+        [COMMAND_PREFETCH] = "prefetch", [COMMAND_NATIVE] = "native work",
     };
     if (argument_size > command->argument_capacity) {
         void *arguments = realloc(command->arguments, argument_size);

@@ -16,6 +16,7 @@ static void device_destroy(hal_device *device)
         log_message(HAL_LOG_INFO, "closing with unfinished work: %s", error_draft());
     while (device->queue_count > 0)
         queue_destroy(device->queues[device->queue_count - 1]);
+    loans_return(device);
     if (device->guard)
         device->guard->holds--;
     device_trim(device);
@@ -64,6 +65,7 @@ hal_status device_create(const struct backend *backend, const hal_device_info *i
     for (hal_memory_kind kind = 0; kind < HAL_MEMORY_KIND_COUNT; kind++)
         pool_init(&made->pools[kind], made, kind, 0);
     pool_init(&made->pools[STAGING_POOL], made, HAL_MEMORY_HOST, HAL_BLOCK_STAGING);
+    pool_init(&made->pools[FOREIGN_POOL], made, HAL_MEMORY_DEVICE, HAL_BLOCK_FOREIGN);
     workers_init(&made->workers);
 
     hal_status status = device_start(made);
@@ -76,6 +78,8 @@ hal_status device_create(const struct backend *backend, const hal_device_info *i
 
 void device_release_and_unlock(hal_device *device)
 {
+    if (device->loans.first)
+        loans_return(device);
     bool last = --device->references == 0;
     if (device->has_garbage)
         device_collect_garbage(device);
@@ -98,6 +102,22 @@ void device_await_change(hal_device *device)
     device->change_waiters++;
     pthread_cond_wait(&device->changed, &device->lock);
     device->change_waiters--;
+    device_await_section(device);
+}
+
+void device_await_section(hal_device *device)
+{
+    device->change_waiters++;
+    while (device->section && !pthread_equal(device->section_thread, pthread_self()))
+        pthread_cond_wait(&device->changed, &device->lock);
+    device->change_waiters--;
+}
+
+hal_status device_refuse(const hal_device *device)
+{
+    if (device->lost)
+        return FAIL(HAL_ERROR_DEVICE_LOST, "the device is lost: %s", device->loss);
+    return FAIL(HAL_ERROR_INVALID_ARGUMENT, "native work was begun: call hal_queue_end_native()");
 }
 
 bool device_has_finished(const hal_device *device, const uint64_t commands[HAL_MAX_QUEUES])
@@ -130,9 +150,11 @@ void device_collect_garbage(hal_device *device)
 
 void hal_device_close(hal_device *device)
 {
-    if (!device)
+    if (!device || forked)
         return;
     device_lock(device);
+    device->section = NULL;
+    device_announce_change(device);
     bool was_lost = device->lost;
     if (device_wait_all(device) != HAL_OK && !was_lost)
         log_message(HAL_LOG_WARNING, "hal_device_close: %s", error_draft());

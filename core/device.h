@@ -5,17 +5,19 @@
 
 #include "budget.h"
 #include "error.h"
+#include "fork.h"
 #include "handles.h"
 #include "hazards.h"
 #include "loader.h"
 #include "pool.h"
 #include "repeats.h"
 #include "workers.h"
+#include "wrap.h"
 
 #include <hal/hal.h>
 #include <pthread.h>
 
-#define STAGING_POOL HAL_MEMORY_KIND_COUNT
+enum { STAGING_POOL = HAL_MEMORY_KIND_COUNT, FOREIGN_POOL, POOL_COUNT };
 
 struct hal_device {
     pthread_mutex_t lock;
@@ -23,6 +25,9 @@ struct hal_device {
     atomic_bool lost;    /* waiters read it without the lock */
     bool has_garbage;    /* blocks or kernels wait to go back to the driver */
     bool pooling;
+    hal_queue *section; /* between hal_queue_begin_native() and its end */
+    pthread_t section_thread;
+    struct loans loans;
 
     hal_queue *queues[HAL_MAX_QUEUES];
     uint64_t
@@ -42,6 +47,7 @@ struct hal_device {
     hal_graph *graphs;
     hal_graph *released_graphs;
     uint64_t event_count;
+    struct block *blocks; /* newest first */
     uint64_t blocks_made;
     unsigned number;      /* in the trace */
     int64_t clock_offset; /* from its timestamps to the host's time, or 0 */
@@ -53,15 +59,20 @@ struct hal_device {
     hal_device_info info;
     char loss[512];
     struct repeats repeats;
-    struct pool pools[HAL_MEMORY_KIND_COUNT + 1];
+    struct pool pools[POOL_COUNT];
 };
 
 hal_status device_create(const struct backend *backend, const hal_device_info *info,
                          const hal_device_desc *desc, hal_device **device);
 
+/* Waits for the end of another thread's native work. */
+void device_await_section(hal_device *device);
+
 static inline void device_lock(hal_device *device)
 {
     pthread_mutex_lock(&device->lock);
+    if (device->section)
+        device_await_section(device);
 }
 
 static inline void device_unlock(hal_device *device)
@@ -76,7 +87,8 @@ static inline hal_status device_unlock_with(hal_device *device, hal_status statu
 }
 
 /* The status of `call`, made with the lock held. */
-#define LOCKED(device, call) (device_lock(device), device_unlock_with(device, call))
+#define LOCKED(device, call)                                                                       \
+    (forked ? FAIL_FORKED() : (device_lock(device), device_unlock_with(device, call)))
 
 /* Waits for another thread to announce a change, after which the caller looks again. */
 void device_await_change(hal_device *device);
@@ -96,10 +108,12 @@ void device_release_and_unlock(hal_device *device);
 /* Passes on what a plugin returned, and latches the loss of the device. */
 hal_status device_check(hal_device *device, hal_status status);
 
+/* Why the device takes no commands now. */
+hal_status device_refuse(const hal_device *device);
+
 static inline hal_status device_usable(const hal_device *device)
 {
-    return device->lost ? FAIL(HAL_ERROR_DEVICE_LOST, "the device is lost: %s", device->loss)
-                        : HAL_OK;
+    return device->lost || device->section ? device_refuse(device) : HAL_OK;
 }
 
 /* Gives back all that is not in use, and that the driver can be asked for again. */

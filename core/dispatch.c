@@ -63,14 +63,11 @@ static hal_status bind(const hal_dispatch_desc *desc, const struct binding *bind
     return HAL_OK;
 }
 
-static hal_status reach(const hal_device *device, const hal_buffer_use *use, struct touch *touch,
-                        hal_span *span)
+hal_status dispatch_reach(const hal_device *device, const hal_buffer_use *use, struct touch *touch)
 {
     TRY(buffer_check(device, use->buffer, 0, 0));
     REQUIRE((unsigned)use->access <= HAL_ACCESS_READ_WRITE, "unknown access %d", use->access);
-    hal_buffer *buffer = use->buffer;
-    *span = buffer_span(buffer, 0, buffer->size);
-    *touch = buffer_touch(buffer, 0, buffer->size, use->access != HAL_ACCESS_READ);
+    *touch = buffer_touch(use->buffer, 0, use->buffer->size, use->access != HAL_ACCESS_READ);
     return HAL_OK;
 }
 
@@ -88,8 +85,11 @@ static hal_status bind_all(const hal_device *device, const hal_dispatch_desc *de
             return status;
         }
     }
-    for (uint32_t i = 0; i < desc->reached_count; i++, count++)
-        TRY(reach(device, &desc->reached[i], &bound->touches[count], &bound->spans[count]));
+    for (uint32_t i = 0; i < desc->reached_count; i++, count++) {
+        const hal_buffer_use *use = &desc->reached[i];
+        TRY(dispatch_reach(device, use, &bound->touches[count]));
+        bound->spans[count] = buffer_span(use->buffer, 0, use->buffer->size);
+    }
     bound->count = count;
     return HAL_OK;
 }

@@ -20,6 +20,7 @@ static inline bool grid_is_empty(const uint32_t groups[3])
     return !groups[0] || !groups[1] || !groups[2];
 }
 
+hal_status dispatch_reach(const hal_device *device, const hal_buffer_use *use, struct touch *touch);
 hal_status dispatch_bind(const hal_device *device, const hal_dispatch_desc *desc,
                          struct bound *bound);
 

@@ -42,6 +42,13 @@ hal_status error_fail(hal_status status, const char *format, ...) PRINTF_LIKE(2)
         *(pointer) = NULL;                                                                         \
     } while (0)
 
+/* The same for a struct. */
+#define CLEAR_RESULT(pointer)                                                                      \
+    do {                                                                                           \
+        REQUIRE_POINTER(pointer);                                                                  \
+        memset(pointer, 0, sizeof *(pointer));                                                     \
+    } while (0)
+
 static inline hal_status error_report(const char *call, uint64_t began, hal_status status)
 {
     if (began)

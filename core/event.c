@@ -56,7 +56,7 @@ hal_status hal_queue_timestamp(hal_queue *queue, hal_event **event)
 
 void hal_event_release(hal_event *event)
 {
-    if (!event)
+    if (!event || forked)
         return;
     hal_device *device = event->queue->device;
     device_lock(device);

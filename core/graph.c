@@ -57,7 +57,7 @@ static hal_status add_graph(hal_device *device, const char *label, hal_graph **m
     hal_graph *graph = calloc(1, sizeof *graph + strlen(label) + 1);
     if (!graph)
         return FAIL_NO_MEMORY();
-    memcpy(graph->label, label, strlen(label));
+    memcpy(graph->label, label, strlen(label) + 1);
     graph->device = device;
     graph->next = device->graphs;
     device->graphs = *made = graph;
@@ -79,7 +79,7 @@ hal_status hal_graph_create(hal_device *device, const char *label, hal_graph **g
 
 void hal_graph_release(hal_graph *graph)
 {
-    if (!graph)
+    if (!graph || forked)
         return;
     hal_device *device = graph->device;
     device_lock(device);
@@ -118,10 +118,12 @@ static hal_status leave(hal_graph *graph, hal_status status)
 }
 
 #define ON_GRAPH(graph, call)                                                                      \
-    REPORT(!(graph) ? FAIL_NULL(graph) : ({                                                        \
-        hal_status entered_ = enter(graph);                                                        \
-        leave(graph, entered_ == HAL_OK ? (call) : entered_);                                      \
-    }))
+    REPORT(!(graph) ? FAIL_NULL(graph)                                                             \
+           : forked ? FAIL_FORKED()                                                                \
+                    : ({                                                                           \
+                          hal_status entered_ = enter(graph);                                      \
+                          leave(graph, entered_ == HAL_OK ? (call) : entered_);                    \
+                      }))
 
 static hal_status add_node(hal_graph *graph, const struct node *node)
 {

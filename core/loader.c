@@ -3,6 +3,7 @@
 #include "compiler/translator_features.h"
 #include "error.h"
 #include "files.h"
+#include "fork.h"
 #include "log.h"
 
 #include <dlfcn.h>
@@ -63,6 +64,12 @@ static const char *missing_entry(const hal_compute_device *table)
         NEED(graph_create);
         NEED(graph_launch);
         NEED(graph_destroy);
+    }
+    if (table->native_api || table->dlpack_type) {
+        NEED(native_api);
+        NEED(queue_native);
+        NEED(block_native);
+        NEED(block_wrap);
     }
 #undef NEED
     return NULL;
@@ -149,6 +156,7 @@ static void complete_device(const hal_compute_device *plugin, hal_device_info *d
     static const char *const no_formats[] = {NULL};
     if (!device->formats)
         device->formats = no_formats;
+    device->native_api = plugin->native_api;
     device->name[sizeof device->name - 1] = '\0';
     device->driver[sizeof device->driver - 1] = '\0';
     device->pci_address[sizeof device->pci_address - 1] = '\0';
@@ -225,6 +233,9 @@ static hal_status find_or_start(const struct config_section *section, struct bac
 hal_status backend_load(const struct config_section *section, const struct backend **backend)
 {
     *backend = NULL;
+    if (forked)
+        return FAIL_FORKED();
+    fork_watch();
     struct backend *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return FAIL_NO_MEMORY();

@@ -25,6 +25,11 @@ void hal_log_set_callback(hal_log_callback callback, void *user, hal_log_level l
     pthread_mutex_unlock(&lock);
 }
 
+void log_after_fork(void)
+{
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
+
 /* The index of the level that HAL_LOG names, or -1. "warn" will do for "warning". */
 static int level_from_variable(void)
 {

@@ -163,6 +163,8 @@ hal_status hal_buffer_unmap(hal_mapping *given)
     struct mapping *mapping = (struct mapping *)given;
     if (!mapping)
         return HAL_OK;
+    if (forked)
+        return REPORT(FAIL_FORKED());
     hal_device *device = mapping->root->device;
     device_lock(device);
     hal_status status = REPORT(hand_back(mapping));
@@ -195,14 +197,17 @@ hal_status hal_buffer_map_persistent(hal_buffer *buffer, void **data)
     return REPORT(map_persistent(buffer, data));
 }
 
+static hal_status synchronize_locked(hal_buffer *buffer, uint64_t offset, uint64_t size, bool flush)
+{
+    TRY(check_persistent(buffer, offset, size));
+    return size ? bytes_synchronize(buffer->root, buffer_extent(buffer, offset, size), flush)
+                : HAL_OK;
+}
+
 static hal_status synchronize(hal_buffer *buffer, uint64_t offset, uint64_t size, bool flush)
 {
     REQUIRE_POINTER(buffer);
-    device_lock(buffer->device);
-    hal_status status = check_persistent(buffer, offset, size);
-    if (status == HAL_OK && size > 0)
-        status = bytes_synchronize(buffer->root, buffer_extent(buffer, offset, size), flush);
-    return device_unlock_with(buffer->device, status);
+    return LOCKED(buffer->device, synchronize_locked(buffer, offset, size, flush));
 }
 
 hal_status hal_buffer_flush(hal_buffer *buffer, uint64_t offset, uint64_t size)

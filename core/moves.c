@@ -15,8 +15,8 @@ hal_status copy_touches(const hal_buffer *to, uint64_t to_offset, const hal_buff
     return HAL_OK;
 }
 
-static hal_status copy(hal_queue *queue, hal_buffer *to, uint64_t to_offset, hal_buffer *from,
-                       uint64_t from_offset, uint64_t size)
+hal_status queue_copy(hal_queue *queue, hal_buffer *to, uint64_t to_offset, hal_buffer *from,
+                      uint64_t from_offset, uint64_t size)
 {
     struct touch touches[2];
     TRY(buffer_check(queue->device, to, to_offset, size));
@@ -34,7 +34,7 @@ hal_status hal_queue_copy(hal_queue *queue, hal_buffer *to, uint64_t to_offset, 
 {
     if (!queue)
         return REPORT(FAIL_NULL(queue));
-    return REPORT(LOCKED(queue->device, copy(queue, to, to_offset, from, from_offset, size)));
+    return REPORT(LOCKED(queue->device, queue_copy(queue, to, to_offset, from, from_offset, size)));
 }
 
 void fill_split(const struct touch *touch, uint32_t pattern,

@@ -20,7 +20,9 @@ struct fill_part {
 void fill_split(const struct touch *touch, uint32_t pattern,
                 struct fill_part parts[FILL_PART_COUNT]);
 
-/* hal_queue_fill(). May wait. */
+/* hal_queue_copy() and hal_queue_fill(). May wait. */
+hal_status queue_copy(hal_queue *queue, hal_buffer *to, uint64_t to_offset, hal_buffer *from,
+                      uint64_t from_offset, uint64_t size);
 hal_status queue_fill(hal_queue *queue, hal_buffer *buffer, uint64_t offset, uint64_t size,
                       uint32_t pattern);
 

@@ -19,7 +19,7 @@ struct node {
 };
 
 /* Makes a checked copy of `given`, which holds its pipeline and buffers. May wait. */
-hal_status node_create(hal_device *device, const struct node *given, struct node **node);
+hal_status node_create(hal_device *device, const struct node *given, struct node **made);
 
 /* May wait. */
 hal_status node_set_buffer(hal_device *device, struct node *node, uint32_t slot,

@@ -225,7 +225,7 @@ hal_status pipeline_build(hal_device *device, const hal_pipeline_desc *desc, hal
     if (!pipeline)
         return FAIL_NO_MEMORY();
     pipeline->device = device;
-    memcpy(pipeline->label, label, strlen(label));
+    memcpy(pipeline->label, label, strlen(label) + 1);
     uint64_t began = now_ns();
     hal_status status = build_kernel(pipeline, desc);
     if (tracing)
@@ -249,7 +249,8 @@ static hal_status create_pipeline(hal_device *device, const hal_pipeline_desc *d
     hal_status status = pipeline_build(device, desc, made);
 
     device_lock(device);
-    if (device_check(device, status) == HAL_OK) {
+    device_check(device, status);
+    if (status == HAL_OK) {
         pipelines_collect(device);
         link_pipeline(&device->pipelines, *made);
         device->references++;
@@ -288,7 +289,7 @@ void pipelines_collect(hal_device *device)
 
 void hal_pipeline_release(hal_pipeline *pipeline)
 {
-    if (!pipeline)
+    if (!pipeline || forked)
         return;
     hal_device *device = pipeline->device;
     device_lock(device);

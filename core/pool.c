@@ -153,6 +153,22 @@ static hal_status allocate_native(struct pool *pool, uint64_t size, uint32_t fla
     return device_check(device, device->plugin.block_allocate(device->native, block));
 }
 
+static void enlist(struct pool *pool, struct block *block)
+{
+    hal_device *device = pool->device;
+    block->pool = pool;
+    block->number = ++device->blocks_made;
+    block->allocation_count = 1;
+    block->older = device->blocks;
+    if (block->older)
+        block->older->link = &block->older;
+    block->link = &device->blocks;
+    device->blocks = block;
+    pool->stats.block_count++;
+    pool->stats.reserved += block->native.size;
+    pool->stats.peak_reserved = max_u64(pool->stats.peak_reserved, pool->stats.reserved);
+}
+
 hal_status pool_grow(struct pool *pool, const struct pool_request *request,
                      struct allocation *allocation)
 {
@@ -181,14 +197,22 @@ hal_status pool_grow(struct pool *pool, const struct pool_request *request,
         return status;
     }
 
-    block->pool = pool;
-    block->number = ++device->blocks_made;
-    block->allocation_count = 1;
+    enlist(pool, block);
     block->reusable = !request->exclusive;
-    pool->stats.block_count++;
-    pool->stats.reserved += block->native.size;
-    pool->stats.peak_reserved = max_u64(pool->stats.peak_reserved, pool->stats.reserved);
     *allocation = occupy(pool, block, size, shared);
+    return HAL_OK;
+}
+
+hal_status pool_adopt(struct pool *pool, const hal_block *native, struct allocation *allocation)
+{
+    struct block *block = calloc(1, sizeof *block);
+    if (!block) {
+        pool->device->plugin.block_free(pool->device->native, native);
+        return FAIL_NO_MEMORY();
+    }
+    block->native = *native;
+    enlist(pool, block);
+    *allocation = occupy(pool, block, native->size, false);
     return HAL_OK;
 }
 
@@ -201,7 +225,7 @@ static void mark_surplus(struct pool *pool, struct block *block)
 
 static void limit_empty_blocks(struct pool *pool, uint64_t limit)
 {
-    while (pool->empty_size > limit) {
+    while (pool->empty && pool->empty_size > limit) {
         struct block **oldest = &pool->empty;
         while ((*oldest)->next)
             oldest = &(*oldest)->next;
@@ -245,6 +269,9 @@ void pool_shed(struct pool *pool)
 {
     for (struct block *block; (block = pool->surplus);) {
         pool->surplus = block->next;
+        *block->link = block->older;
+        if (block->older)
+            block->older->link = block->link;
         pool->stats.block_count--;
         pool->stats.reserved -= block->native.size;
         pool->device->plugin.block_free(pool->device->native, &block->native);

@@ -19,7 +19,9 @@
 struct block {
     hal_block native;
     struct pool *pool;
-    struct block *next; /* among the empty or the surplus ones */
+    struct block *next;          /* among the empty or the surplus ones */
+    struct block *older, **link; /* among all of the device's */
+    hal_buffer *root;            /* of a foreign block */
     uint64_t number;
     uint32_t allocation_count;
     uint32_t handle_count; /* buffers and views that the program holds */
@@ -66,6 +68,9 @@ bool pool_take(struct pool *pool, const struct pool_request *request,
 /* Allocates from a new block. */
 hal_status pool_grow(struct pool *pool, const struct pool_request *request,
                      struct allocation *allocation);
+
+/* Takes over a block that the plugin has made, and frees that if it fails. */
+hal_status pool_adopt(struct pool *pool, const hal_block *native, struct allocation *allocation);
 
 /* Never calls the driver, which may wait for the device when it frees a block. */
 void pool_free(const struct allocation *allocation);

@@ -74,7 +74,7 @@ hal_status hal_queue_create(hal_device *device, hal_queue **queue)
 
 void hal_queue_release(hal_queue *queue)
 {
-    if (!queue || queue->index == 0)
+    if (!queue || forked || queue->index == 0)
         return;
     device_lock(queue->device);
     queue->references--;

@@ -26,6 +26,7 @@ struct search {
     const hal_device_desc *desc;
     const char *backends; /* as named, or NULL */
     const char *device;
+    uint32_t local_rank; /* which of the best devices to take */
     struct candidate candidates[MAX_CANDIDATES];
     uint32_t candidate_count;
     uint32_t backend_count;
@@ -72,6 +73,8 @@ static hal_status check_suitable(const struct search *search, const hal_device_i
 {
     if (search->device && !matches_device(search->device, info))
         return FAIL(HAL_ERROR_UNAVAILABLE, "does not match \"%s\"", search->device);
+    if (!search->device && info->hidden)
+        return FAIL(HAL_ERROR_UNAVAILABLE, "a scheduler hides it (CUDA_VISIBLE_DEVICES)");
     hal_features required = search->desc->required_features;
     if (!search->backends && !search->device)
         required |= HAL_FEATURE_PORTABLE_KERNELS;
@@ -121,6 +124,18 @@ static void add_candidates(struct search *search, const struct config_section *s
     }
 }
 
+/* The processes of one machine take turns among a backend's equally good devices. */
+static struct candidate *share_out(struct search *search, struct candidate *best)
+{
+    struct candidate *equals[MAX_CANDIDATES] = {best};
+    uint32_t count = 1;
+    for (struct candidate *other = best + 1; other < search->candidates + search->candidate_count;
+         other++)
+        if (other->info && other->backend == best->backend && other->rank == best->rank)
+            equals[count++] = other;
+    return equals[search->local_rank % count];
+}
+
 /* Tries the candidates up to `worst_rank`, best first, until one opens. */
 static bool open_best(struct search *search, uint32_t worst_rank, hal_device **device)
 {
@@ -134,6 +149,7 @@ static bool open_best(struct search *search, uint32_t worst_rank, hal_device **d
         }
         if (!best)
             return false;
+        best = share_out(search, best);
         hal_status status = device_create(best->backend, best->info, search->desc, device);
         if (status == HAL_OK)
             return true;
@@ -202,6 +218,8 @@ static hal_status open_device(const hal_device_desc *asked, hal_device **device)
     REQUIRE_ZERO_TAIL(&desc);
     REQUIRE(!(desc.flags & ~(uint64_t)HAL_DEVICE_NO_POOLING), "unknown flags 0x%" PRIx64,
             desc.flags);
+    if (forked)
+        return FAIL_FORKED();
     TRY(log_check_variable());
     TRY(trace_start());
     if (!desc.memory_budget)
@@ -213,6 +231,10 @@ static hal_status open_device(const hal_device_desc *asked, hal_device **device)
         .device = desc.device && *desc.device ? desc.device : variable("HAL_DEVICE"),
         .failure = HAL_ERROR_UNAVAILABLE,
     };
+    if (search.device && strcasecmp(search.device, "local-rank") == 0) {
+        search.device = NULL;
+        TRY(variable_local_rank(&search.local_rank));
+    }
     struct config config;
     hal_status status = config_read(desc.plugins_conf, &config);
     if (status == HAL_OK)

@@ -54,7 +54,7 @@ static hal_status block_until(hal_queue *queue, uint64_t value, uint64_t deadlin
         }
         uint64_t now = now_ns(), elapsed = now - start;
         if (queue->device->lost)
-            return device_usable(queue->device);
+            return device_refuse(queue->device);
         if (now >= deadline)
             return FAIL(HAL_ERROR_TIMEOUT, "the work has not finished yet");
         if (elapsed < polling_ns)
@@ -252,6 +252,8 @@ hal_status device_wait_for_a_release(hal_device *device)
 
 hal_status queue_end_wait(hal_queue *queue, hal_status status)
 {
+    if (queue->device->loans.first)
+        loans_return(queue->device);
     if (queue->device->has_garbage)
         device_collect_garbage(queue->device);
     return status == HAL_OK ? indirect_report(queue) : status;

@@ -52,6 +52,31 @@ hal_status variable_size(const char *name, uint64_t *size)
     return HAL_OK;
 }
 
+hal_status variable_local_rank(uint32_t *rank)
+{
+    /* A launcher's own come first, since one may run within a single task of a scheduler. */
+    static const char *const names[] = {"OMPI_COMM_WORLD_LOCAL_RANK",
+                                        "MV2_COMM_WORLD_LOCAL_RANK",
+                                        "MPI_LOCALRANKID",
+                                        "PALS_LOCAL_RANKID",
+                                        "LOCAL_RANK",
+                                        "SLURM_LOCALID"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *text = variable(names[i]);
+        if (!text)
+            continue;
+        size_t digits = strspn(text, "0123456789");
+        if (text[digits] || digits > 9)
+            return FAIL(HAL_ERROR_CONFIG, "%s is \"%s\", which is no rank", names[i], text);
+        *rank = (uint32_t)strtoul(text, NULL, 10);
+        return HAL_OK;
+    }
+    error_set("the device is \"local-rank\", but no launcher has set any of");
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        error_append(" %s", names[i]);
+    return HAL_ERROR_CONFIG;
+}
+
 hal_status variable_xdg_folder(const char *name, const char *below_home, char **folder)
 {
     const char *base = variable(name);

@@ -148,6 +148,7 @@ static json_t *describe_device(const hal_device_info *info)
     json_object_set_new(device, "driver", text(info->driver));
     json_object_set_new(device, "uuid", describe_uuid(info->uuid));
     json_object_set_new(device, "pci_address", text(info->pci_address));
+    json_object_set_new(device, "hidden", info->hidden ? json_true() : json_null());
     json_object_set_new(device, "formats", formats);
     json_object_set_new(device, "spirv_version",
                         spirv ? json_sprintf("%u.%u", spirv >> 16, (spirv >> 8) & 0xff)

@@ -21,7 +21,7 @@ static void print_help(void)
          "      --version  show libhal's version\n\n"
          "Environment:\n"
          "  HAL_BACKEND       a section of plugins.conf, or several with commas between\n"
-         "  HAL_DEVICE        an index, a UUID, a PCI address or part of a name\n"
+         "  HAL_DEVICE        an index, a UUID, a PCI address, part of a name, or local-rank\n"
          "  HAL_PLUGINS_CONF  the plugins.conf to read\n\n"
          "Exit status: 0 for success, 1 for a failure, 2 for wrong usage.");
 }

@@ -28,6 +28,7 @@
     X(MemFree, 3020, (CUdeviceptr))                                                                \
     X(MemHostAlloc, 2020, (void **, size_t, unsigned))                                             \
     X(MemFreeHost, 2000, (void *))                                                                 \
+    X(PointerGetAttributes, 7000, (unsigned, CUpointer_attribute *, void **, CUdeviceptr))         \
     X(MemAdvise, 8000, (CUdeviceptr, size_t, CUmem_advise, CUdevice))                              \
     X(MemPrefetchAsync, 8000, (CUdeviceptr, size_t, CUdevice, CUstream))                           \
     X(MemcpyAsync, 4000, (CUdeviceptr, CUdeviceptr, size_t, CUstream))                             \

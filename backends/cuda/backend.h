@@ -104,6 +104,9 @@ void device_close(hal_plugin_device *device);
 hal_status memory_info(hal_plugin_device *device, uint64_t *free_size, uint64_t *total_size);
 hal_status block_allocate(hal_plugin_device *device, hal_block *block);
 void block_free(hal_plugin_device *device, const hal_block *block);
+void block_native(const hal_block *block, hal_native_memory *native);
+hal_status block_wrap(hal_plugin_device *device, const hal_native_memory *native, hal_block *block,
+                      uint64_t *offset);
 hal_status span_map(hal_plugin_device *device, const hal_span *span, hal_access access);
 hal_status span_unmap(hal_plugin_device *device, const hal_span *span, hal_access access);
 hal_status span_advise(hal_plugin_device *device, const hal_span *span, hal_advice advice,
@@ -119,6 +122,7 @@ void kernel_arguments(const hal_launch *launch, struct arguments *arguments);
 
 hal_status queue_create(hal_plugin_device *device, hal_plugin_queue **queue);
 void queue_destroy(hal_plugin_queue *queue);
+void queue_native(hal_plugin_queue *queue, hal_native_queue *native);
 hal_status queue_copy(hal_plugin_queue *queue, const hal_span *to, const hal_span *from);
 hal_status queue_fill(hal_plugin_queue *queue, const hal_span *to, uint32_t pattern);
 hal_status queue_prefetch(hal_plugin_queue *queue, const hal_span *span, bool to_host);

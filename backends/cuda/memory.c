@@ -56,12 +56,44 @@ hal_status block_allocate(hal_plugin_device *device, hal_block *block)
 
 void block_free(hal_plugin_device *device, const hal_block *block)
 {
+    if (block->flags & HAL_BLOCK_FOREIGN)
+        return;
     IN_CONTEXT(device);
     if (block->kind == HAL_MEMORY_HOST)
         cu.MemFreeHost(block->host);
     else
         cu.MemFree(block->address);
     free(block->memory);
+}
+
+void block_native(const hal_block *block, hal_native_memory *native)
+{
+    native->handle = block->address;
+}
+
+hal_status block_wrap(hal_plugin_device *device, const hal_native_memory *native, hal_block *block,
+                      uint64_t *offset)
+{
+    IN_CONTEXT(device);
+    CUdeviceptr address = native->handle + native->offset, start = 0;
+    size_t size = 0;
+    unsigned type = 0, managed = 0;
+    int ordinal = 0;
+    CUpointer_attribute names[] = {
+        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+    void *values[] = {&start, &size, &type, &managed, &ordinal};
+    /* An address that the driver does not know is a success that leaves defaults. */
+    TRY(CU(PointerGetAttributes, COUNT_OF(names), names, values, address));
+    if (!type || !size)
+        return FAIL(HAL_ERROR_INVALID_ARGUMENT, "0x%llx is no address that CUDA knows", address);
+    if (type == CU_MEMORYTYPE_DEVICE && !managed && ordinal != device->adapter->id)
+        return FAIL(HAL_ERROR_INVALID_ARGUMENT, "the memory lies on CUDA device %d", ordinal);
+    block->address = start;
+    block->size = size;
+    *offset = address - start;
+    return HAL_OK;
 }
 
 static hal_status attach(hal_plugin_device *device, const hal_block *block, CUmemAttach_flags where)

@@ -43,4 +43,9 @@ const hal_compute_device hal_plugin = {
     .graph_destroy = graph_destroy,
     .graph_update = graph_update,
     .finish = queue_finish,
+    .native_api = "cuda",
+    .queue_native = queue_native,
+    .block_native = block_native,
+    .block_wrap = block_wrap,
+    .dlpack_type = 2, /* kDLCUDA */
 };

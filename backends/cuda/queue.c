@@ -39,6 +39,13 @@ void queue_destroy(hal_plugin_queue *queue)
     free(queue);
 }
 
+void queue_native(hal_plugin_queue *queue, hal_native_queue *native)
+{
+    native->handles[0] = queue->device->context;
+    native->handles[1] = queue->stream;
+    native->numbers[0] = (uint32_t)queue->device->adapter->id;
+}
+
 hal_status queue_copy(hal_plugin_queue *queue, const hal_span *to, const hal_span *from)
 {
     IN_CONTEXT(queue->device);

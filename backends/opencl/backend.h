@@ -39,6 +39,7 @@ struct hal_plugin_memory {
     void *svm;
     cl_mem pinned; /* stays mapped, as staging memory or as the host's shadow of `buffer` */
     void *pinned_data;
+    uint64_t device_share;
 };
 
 struct hal_plugin_kernel {
@@ -63,6 +64,9 @@ void device_close(hal_plugin_device *device);
 
 hal_status block_allocate(hal_plugin_device *device, hal_block *block);
 void block_free(hal_plugin_device *device, const hal_block *block);
+void block_native(const hal_block *block, hal_native_memory *native);
+hal_status block_wrap(hal_plugin_device *device, const hal_native_memory *native, hal_block *block,
+                      uint64_t *offset);
 hal_status span_map(hal_plugin_device *device, const hal_span *span, hal_access access);
 hal_status span_unmap(hal_plugin_device *device, const hal_span *span, hal_access access);
 
@@ -74,6 +78,7 @@ hal_status kernel_binary(hal_plugin_device *device, hal_plugin_kernel *kernel, v
 
 hal_status queue_create(hal_plugin_device *device, hal_plugin_queue **queue);
 void queue_destroy(hal_plugin_queue *queue);
+void queue_native(hal_plugin_queue *queue, hal_native_queue *native);
 hal_status queue_upload(hal_plugin_queue *queue, const hal_span *to, const hal_span *staging);
 hal_status queue_download(hal_plugin_queue *queue, const hal_span *staging, const hal_span *from);
 hal_status queue_copy(hal_plugin_queue *queue, const hal_span *to, const hal_span *from);

@@ -76,21 +76,17 @@ static hal_status allocate(hal_plugin_device *device, hal_block *block)
     return allocate_pinned(device, block);
 }
 
-static uint64_t device_share(const hal_block *block)
-{
-    return block->flags & HAL_BLOCK_STAGING ? 0 : block->size;
-}
-
 hal_status block_allocate(hal_plugin_device *device, hal_block *block)
 {
+    uint64_t share = block->flags & HAL_BLOCK_STAGING ? 0 : block->size;
     /* Past its own memory, a driver would move buffers to the host unasked. */
-    if (device_share(block) > device->info->memory_size - device->allocated)
+    if (share > device->info->memory_size - device->allocated)
         return FAIL(HAL_ERROR_OUT_OF_MEMORY, "the device has %" PRIu64 " bytes in all",
                     device->info->memory_size);
     block->memory = calloc(1, sizeof *block->memory);
     if (!block->memory)
         return FAIL_NO_MEMORY();
-    device->allocated += device_share(block);
+    device->allocated += block->memory->device_share = share;
     hal_status status = allocate(device, block);
     if (status != HAL_OK)
         block_free(device, block);
@@ -106,13 +102,52 @@ void block_free(hal_plugin_device *device, const hal_block *block)
     }
     if (memory->pinned)
         clReleaseMemObject(memory->pinned);
-    if (memory->buffer)
+    bool own = !(block->flags & HAL_BLOCK_FOREIGN);
+    if (own && memory->buffer)
         clReleaseMemObject(memory->buffer);
-    if (memory->svm)
+    if (own && memory->svm)
         clSVMFree(device->context, memory->svm);
-    device->allocated -= device_share(block);
+    device->allocated -= memory->device_share;
     device->releases++;
     free(memory);
+}
+
+#define QUERY(buffer, name, value)                                                                 \
+    CL(clGetMemObjectInfo, buffer, name, sizeof(value), &(value), NULL)
+
+void block_native(const hal_block *block, hal_native_memory *native)
+{
+    native->handle = (uintptr_t)block->memory->buffer;
+    native->backing = (uintptr_t)block->memory->svm;
+}
+
+hal_status block_wrap(hal_plugin_device *device, const hal_native_memory *native, hal_block *block,
+                      uint64_t *offset)
+{
+    cl_mem buffer, parent;
+    cl_context context;
+    size_t start, size;
+    memcpy(&buffer, &(uintptr_t){(uintptr_t)native->handle}, sizeof buffer);
+    TRY(QUERY(buffer, CL_MEM_CONTEXT, context));
+    if (context != device->context)
+        return FAIL(HAL_ERROR_INVALID_ARGUMENT, "the cl_mem belongs to another context");
+    TRY(QUERY(buffer, CL_MEM_SIZE, size));
+    if (native->offset > size || native->size > size - native->offset)
+        return FAIL(HAL_ERROR_OUT_OF_RANGE, "the range leaves the cl_mem, which has %zu bytes",
+                    size);
+    /* A sub-buffer and its parent may not be used side by side, so the parent stands for both. */
+    TRY(QUERY(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, parent));
+    TRY(QUERY(buffer, CL_MEM_OFFSET, start));
+    if (parent)
+        TRY(QUERY(parent, CL_MEM_SIZE, size));
+
+    block->memory = calloc(1, sizeof *block->memory);
+    if (!block->memory)
+        return FAIL_NO_MEMORY();
+    block->memory->buffer = parent ? parent : buffer;
+    block->size = size;
+    *offset = start + native->offset;
+    return HAL_OK;
 }
 
 /* Only OpenCL 3.0 lets one queue write a part of a cl_mem while another queue uses the rest. */

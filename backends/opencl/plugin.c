@@ -36,4 +36,9 @@ const hal_compute_device hal_plugin = {
     .timestamp = queue_timestamp,
     .timestamp_read = queue_read_timestamp,
     .finish = queue_finish,
+    .native_api = "opencl",
+    .queue_native = queue_native,
+    .block_native = block_native,
+    .block_wrap = block_wrap,
+    .dlpack_type = 4, /* kDLOpenCL */
 };

@@ -1,5 +1,6 @@
 /* Listing the devices of every platform. */
 #include "backend.h"
+#include "visibility.h"
 
 #define MAX_PLATFORMS 16
 
@@ -47,6 +48,8 @@ static void describe_identity(const struct offer *offer, hal_device_info *info)
         info->type = HAL_DEVICE_INTEGRATED_GPU;
     if (has_extension(offer, "cl_khr_device_uuid"))
         QUERY(offer, CL_DEVICE_UUID_KHR, info->uuid);
+    info->hidden =
+        is_hidden_from_cuda((uint32_t)query_number(offer, CL_DEVICE_VENDOR_ID), info->uuid);
     cl_device_pci_bus_info_khr pci;
     if (has_extension(offer, "cl_khr_pci_bus_info") &&
         QUERY(offer, CL_DEVICE_PCI_BUS_INFO_KHR, pci) == CL_SUCCESS)

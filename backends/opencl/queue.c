@@ -29,6 +29,12 @@ void queue_destroy(hal_plugin_queue *queue)
     free(queue);
 }
 
+void queue_native(hal_plugin_queue *queue, hal_native_queue *native)
+{
+    const hal_plugin_device *device = queue->device;
+    *native = (hal_native_queue){{device->context, device->adapter->id, device->commands}, {0}};
+}
+
 static cl_mem buffer_of(const hal_span *span)
 {
     return span->block->memory->buffer;

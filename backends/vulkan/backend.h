@@ -76,6 +76,9 @@ uint32_t memory_host_traits(const struct adapter *adapter);
 hal_status memory_info(hal_plugin_device *device, uint64_t *free_size, uint64_t *total_size);
 hal_status block_allocate(hal_plugin_device *device, hal_block *block);
 void block_free(hal_plugin_device *device, const hal_block *block);
+void block_native(const hal_block *block, hal_native_memory *native);
+hal_status block_wrap(hal_plugin_device *device, const hal_native_memory *native, hal_block *block,
+                      uint64_t *offset);
 hal_status span_map(hal_plugin_device *device, const hal_span *span, hal_access access);
 hal_status span_unmap(hal_plugin_device *device, const hal_span *span, hal_access access);
 
@@ -87,6 +90,7 @@ hal_status kernel_binary(hal_plugin_device *device, hal_plugin_kernel *kernel, v
 
 hal_status queue_create(hal_plugin_device *device, hal_plugin_queue **queue);
 void queue_destroy(hal_plugin_queue *queue);
+void queue_native(hal_plugin_queue *queue, hal_native_queue *native);
 hal_status queue_barrier(hal_plugin_queue *queue, uint32_t before, uint32_t after);
 hal_status queue_copy(hal_plugin_queue *queue, const hal_span *to, const hal_span *from);
 hal_status queue_fill(hal_plugin_queue *queue, const hal_span *to, uint32_t pattern);

@@ -180,11 +180,34 @@ hal_status block_allocate(hal_plugin_device *device, hal_block *block)
 void block_free(hal_plugin_device *device, const hal_block *block)
 {
     hal_plugin_memory *memory = block->memory;
-    vkDestroyBuffer(device->handle, memory->buffer, NULL);
-    vkFreeMemory(device->handle, memory->allocation, NULL);
+    if (!(block->flags & HAL_BLOCK_FOREIGN)) {
+        vkDestroyBuffer(device->handle, memory->buffer, NULL);
+        vkFreeMemory(device->handle, memory->allocation, NULL);
+    }
     device->allocated[memory->heap] -= memory->allocation_size;
     device->allocation_count -= memory->allocation_size != 0;
     free(memory);
+}
+
+void block_native(const hal_block *block, hal_native_memory *native)
+{
+    native->handle = (uint64_t)block->memory->buffer;
+    native->backing = (uint64_t)block->memory->allocation;
+}
+
+hal_status block_wrap(hal_plugin_device *device, const hal_native_memory *native, hal_block *block,
+                      uint64_t *offset)
+{
+    block->memory = calloc(1, sizeof *block->memory);
+    if (!block->memory)
+        return FAIL_NO_MEMORY();
+    memcpy(&block->memory->buffer, &native->handle, sizeof native->handle);
+    /* Vulkan does not tell a buffer's size, but this is only a little more. */
+    VkMemoryRequirements needs;
+    vkGetBufferMemoryRequirements(device->handle, block->memory->buffer, &needs);
+    block->size = needs.size;
+    *offset = native->offset;
+    return HAL_OK;
 }
 
 static VkMappedMemoryRange range_of(const hal_span *span)

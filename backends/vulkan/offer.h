@@ -69,7 +69,7 @@ hal_status features_query(VkPhysicalDevice physical, const struct feature_reques
                           struct features *features);
 
 /* The HAL_FEATURE_ bits that follow from these alone. */
-hal_features features_for_kernels(const struct features *features);
+hal_features features_for_kernels(const struct features *all);
 
 /* Refuses a module for what libhal's own feature bits are too coarse to tell. */
 hal_status features_check_module(const struct features *features, const uint32_t *words,

@@ -41,4 +41,9 @@ const hal_compute_device hal_plugin = {
     .graph_create = graph_create,
     .graph_launch = queue_launch_graph,
     .graph_destroy = graph_destroy,
+    .native_api = "vulkan",
+    .queue_native = queue_native,
+    .block_native = block_native,
+    .block_wrap = block_wrap,
+    .dlpack_type = 7, /* kDLVulkan */
 };

@@ -1,5 +1,6 @@
 /* Listing the physical devices. */
 #include "backend.h"
+#include "visibility.h"
 
 /* Each takes milliseconds to make. Further queues of libhal's share these. */
 #define MAX_NATIVE_QUEUES 4
@@ -94,6 +95,7 @@ static void describe_identity(const struct adapter *adapter, const struct proper
         info->type = HAL_DEVICE_CPU;
     else if (core->deviceType != VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU)
         info->type = HAL_DEVICE_INTEGRATED_GPU;
+    info->hidden = is_hidden_from_cuda(core->vendorID, info->uuid);
     info->formats = formats;
     info->spirv_version = version >= VK_API_VERSION_1_3          ? 0x10600
                           : version >= VK_API_VERSION_1_2        ? 0x10500

@@ -61,6 +61,14 @@ void queue_destroy(hal_plugin_queue *queue)
     free(queue);
 }
 
+void queue_native(hal_plugin_queue *queue, hal_native_queue *native)
+{
+    const hal_plugin_device *device = queue->device;
+    *native = (hal_native_queue){
+        {device->backend->instance, device->adapter->physical, device->handle, queue->native},
+        {device->adapter->family}};
+}
+
 static struct batch *batch_of(hal_plugin_queue *queue, uint64_t value)
 {
     return &queue->batches[value % HAL_MAX_IN_FLIGHT];
@@ -90,6 +98,8 @@ hal_status queue_barrier(hal_plugin_queue *queue, uint32_t before, uint32_t afte
 {
     TRY(open_batch(queue));
     record_barrier(queue->open, before, after);
+    /* Such a barrier follows native work, which may have written anything. */
+    queue->open->writes_for_host |= after == BOTH_STAGES;
     return HAL_OK;
 }
 

@@ -121,7 +121,7 @@ void record_host_barrier(struct recorder *recorder)
 static void note_write(struct recorder *recorder, const hal_block *block)
 {
     recorder->writes_for_host |=
-        block->kind != HAL_MEMORY_DEVICE || (block->flags & HAL_BLOCK_DIRECT);
+        block->kind != HAL_MEMORY_DEVICE || (block->flags & (HAL_BLOCK_DIRECT | HAL_BLOCK_FOREIGN));
 }
 
 void record_copy(struct recorder *recorder, const hal_span *to, const hal_span *from)

@@ -40,6 +40,10 @@ HAL_API hal_status hal_upload(hal_device *device, const void *data, uint64_t siz
 /* Reads the first min(size, the buffer's size) bytes, after all earlier work that writes them. */
 HAL_API hal_status hal_download(hal_buffer *buffer, void *data, uint64_t size);
 
+/* Copies between buffers of any two devices, or of one, and waits for that. */
+HAL_API hal_status hal_copy(hal_buffer *to, uint64_t to_offset, hal_buffer *from,
+                            uint64_t from_offset, uint64_t size);
+
 /* Makes a buffer over a byte range of `parent`, which it keeps alive. Views may nest and overlap,
  * and work wherever a buffer works. Any offset is allowed, but only one that is a multiple of the
  * device's binding alignment can be bound. */
@@ -61,7 +65,7 @@ typedef struct hal_buffer_info {
     hal_device *device;
     hal_budget *budget; /* the named budget that the memory is charged to, or NULL */
     const char *label;  /* "" when there is none; a view has its parent's */
-    hal_buffer *parent; /* NULL unless this is a view */
+    hal_buffer *parent; /* NULL unless this is from hal_buffer_view() */
     uint64_t block;     /* numbers the native allocation that the buffer lies in, from 1 */
     uint64_t block_size;
     uint64_t block_offset;

@@ -61,11 +61,13 @@ typedef struct hal_device_info {
     hal_features features;
     hal_limits limits;
     uint64_t memory_size;
+    const char *native_api;     /* see <hal/native.h>; NULL where the plugin shares nothing */
     const char *const *formats; /* the code formats that the plugin takes, ended by NULL */
     uint32_t memory_traits[HAL_MEMORY_KIND_COUNT]; /* hal_memory_trait bits, by hal_memory_kind */
     uint32_t spirv_version; /* the newest that the driver takes, as in a module's header, or 0 */
     uint32_t cuda_arch;     /* 90 for sm_90; set where kernels may hold PTX, else 0 */
-    uint32_t reserved[15];
+    uint32_t hidden;        /* by a scheduler, so that it is taken only when it is named */
+    uint32_t reserved[14];
 } hal_device_info;
 
 enum hal_device_flag {
@@ -75,7 +77,7 @@ enum hal_device_flag {
 
 typedef struct hal_device_desc {
     const char *backend;      /* section names, separated by commas; default: $HAL_BACKEND */
-    const char *device;       /* index, UUID, PCI address or part of a name; default: $HAL_DEVICE */
+    const char *device;       /* as $HAL_DEVICE, which is the default */
     const char *plugins_conf; /* default: $HAL_PLUGINS_CONF, the user's, then the installed one */
     hal_features required_features;
     uint64_t memory_budget; /* for all buffers, in bytes; default: $HAL_MEMORY_BUDGET, else none */

@@ -19,6 +19,7 @@
 #include <hal/graph.h>
 #include <hal/mapping.h>
 #include <hal/memory.h>
+#include <hal/native.h>
 #include <hal/pipeline.h>
 #include <hal/queue.h>
 

@@ -16,6 +16,7 @@
 #include <hal/base.h>
 #include <hal/device.h>
 #include <hal/mapping.h>
+#include <hal/native.h>
 #include <hal/pipeline.h>
 
 #define HAL_PLUGIN_ABI_MAJOR 1
@@ -47,7 +48,7 @@ typedef struct hal_host {
     void (*log)(hal_log_level level, const char *format, ...) __attribute__((format(printf, 2, 3)));
 } hal_host;
 
-/* What probe() found. The core copies `devices`, and fills in each one's `backend` and `index`.
+/* What probe() found. The core copies `devices`, and fills in `backend`, `index` and `native_api`.
  * For a device whose first portable format is "cuda" or "opencl", `features` need only hold the
  * hardware's part (f64, int64, atomic_int64): the core adds what the translator provides. */
 typedef struct hal_probe {
@@ -67,6 +68,9 @@ enum hal_block_flag {
     HAL_BLOCK_DIRECT_WRITE = 1 << 3, /* it is only good for small writes (write-combined) */
     /* From the plugin: even a mapping for reading must keep every command from its atoms. */
     HAL_BLOCK_EXCLUSIVE_MAP = 1 << 4,
+    /* From the core: the native memory is the program's, so block_free() must leave it. The core
+     * also adds this to a block of device memory that the program has taken out. */
+    HAL_BLOCK_FOREIGN = 1 << 5,
 };
 
 /* One native allocation, which the core divides among buffers. It stays at one address. */
@@ -305,6 +309,17 @@ typedef struct hal_compute_device {
      * place of a flush and its polls. It may spin: the core uses it for work that should be brief.
      */
     hal_status (*finish)(hal_plugin_queue *queue);
+
+    /* For <hal/native.h>: a name such as "cuda", and all three entries; or none of them. */
+    const char *native_api;
+    /* These fill in a zeroed struct: a block's `handle`, which no other has, and its `backing`. */
+    void (*queue_native)(hal_plugin_queue *queue, hal_native_queue *native);
+    void (*block_native)(const hal_block *block, hal_native_memory *native);
+    /* Makes a block of the whole allocation that the program's memory lies in, with its `size`, and
+     * gives the offset of that memory. Overlap is seen where block_native() gives one handle. */
+    hal_status (*block_wrap)(hal_plugin_device *device, const hal_native_memory *native,
+                             hal_block *block, uint64_t *offset);
+    uint64_t dlpack_type; /* the DLDeviceType whose data pointers are those handles, or 0 */
 } hal_compute_device;
 
 HAL_API const hal_compute_device hal_plugin;

@@ -7,12 +7,13 @@ build_dir=$(realpath -m "${HAL_BUILD_DIR:-$root/build}")
 # The names are the same on Debian 12 and Ubuntu 24.04.
 build_packages=(
     gcc g++ cmake ninja-build pkgconf libinih-dev libxxhash-dev libjansson-dev libstb-dev
-    glslang-dev spirv-tools spirv-headers
+    libdlpack-dev glslang-dev spirv-tools spirv-headers
     libvulkan-dev mesa-vulkan-drivers ocl-icd-opencl-dev pocl-opencl-icd
 )
 # shellcheck disable=SC2034 # for the scripts that read this file
 test_packages=(
     "${build_packages[@]}" libcriterion-dev vulkan-validationlayers glslang-tools patchelf
+    libopenmpi-dev openmpi-bin git dpkg-dev file man-db
 )
 
 # install_packages PACKAGE...: those that are missing.

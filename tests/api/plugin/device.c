@@ -129,6 +129,7 @@ static hal_status probe(const hal_host *core, const char *const *options, hal_pr
                      : strcmp(type, "integrated") == 0 ? HAL_DEVICE_INTEGRATED_GPU
                                                        : HAL_DEVICE_DISCRETE_GPU;
         snprintf(info->pci_address, sizeof info->pci_address, "0000:b%u:00.0", index);
+        info->hidden = strstr(info->name, "hidden") != NULL;
         memset(info->uuid, 0xa0 + (int)index, sizeof info->uuid);
         found->device_count++;
     }
@@ -202,6 +203,11 @@ __attribute__((visibility("default"))) const hal_compute_device TABLE_NAME = {
     .queue_wait = queue_wait,
     .timestamp = queue_timestamp,
     .timestamp_read = queue_read_timestamp,
+    .native_api = TEST_PLUGIN_FORMAT,
+    .queue_native = queue_native,
+    .block_native = block_native,
+    .block_wrap = block_wrap,
+    .dlpack_type = 12, /* kDLExtDev */
 #ifdef TABLE_GRAPH_UPDATE
     .graph_create = graph_create,
     .graph_launch = queue_launch,

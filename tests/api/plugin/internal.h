@@ -32,7 +32,8 @@ struct hal_plugin_device {
 };
 
 struct hal_plugin_memory {
-    uint8_t *bytes;        /* the device's side */
+    uint8_t *bytes; /* the device's side */
+    bool wrapped;
     uint8_t *map_counts;   /* by atom, where maps come in pairs */
     _Atomic int64_t users; /* commands that have not run yet */
 };
@@ -71,6 +72,9 @@ void *allocate(size_t size);
 
 hal_status block_allocate(hal_plugin_device *device, hal_block *block);
 void block_free(hal_plugin_device *device, const hal_block *block);
+void block_native(const hal_block *block, hal_native_memory *native);
+hal_status block_wrap(hal_plugin_device *device, const hal_native_memory *native, hal_block *block,
+                      uint64_t *offset);
 hal_status memory_info(hal_plugin_device *device, uint64_t *free_size, uint64_t *total_size);
 hal_status map(hal_plugin_device *device, const hal_span *span, hal_access access);
 hal_status unmap(hal_plugin_device *device, const hal_span *span, hal_access access);
@@ -106,6 +110,7 @@ void outrun_flaw(hal_plugin_device *device);
 
 hal_status queue_create(hal_plugin_device *device, hal_plugin_queue **queue);
 void queue_destroy(hal_plugin_queue *queue);
+void queue_native(hal_plugin_queue *queue, hal_native_queue *native);
 hal_status queue_upload(hal_plugin_queue *queue, const hal_span *to, const hal_span *staging);
 hal_status queue_download(hal_plugin_queue *queue, const hal_span *staging, const hal_span *from);
 hal_status queue_copy(hal_plugin_queue *queue, const hal_span *to, const hal_span *from);

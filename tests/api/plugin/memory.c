@@ -57,6 +57,11 @@ void block_free(hal_plugin_device *device, const hal_block *block)
 {
     outrun_flaw(device);
     GUARANTEED(block->memory->users == 0);
+    if (block->memory->wrapped) {
+        COUNTER(blocks)--;
+        free(block->memory);
+        return;
+    }
     device->memory_used -= device_memory_in(block);
     if (block->flags & HAL_BLOCK_STAGING) {
         COUNTER(staging_blocks)--;
@@ -66,9 +71,29 @@ void block_free(hal_plugin_device *device, const hal_block *block)
     }
     if (block->atom_size)
         munmap(block->host, block->size);
-    munmap(block->memory->bytes, block->size);
+    if (!(block->flags & HAL_BLOCK_FOREIGN))
+        munmap(block->memory->bytes, block->size);
     free(block->memory->map_counts);
     free(block->memory);
+}
+
+void block_native(const hal_block *block, hal_native_memory *native)
+{
+    native->handle = block->address;
+}
+
+hal_status block_wrap(hal_plugin_device *device, const hal_native_memory *native, hal_block *block,
+                      uint64_t *offset)
+{
+    MAY_FAIL(device);
+    block->memory = allocate(sizeof *block->memory);
+    block->memory->wrapped = true;
+    memcpy(&block->memory->bytes, &native->handle, sizeof block->memory->bytes);
+    block->address = native->handle;
+    block->size = TEST_PLUGIN_WRAPPED_SIZE;
+    *offset = has_flaw(device->backend, "wrong_wrap") ? 0 : native->offset;
+    COUNTER(blocks)++;
+    return HAL_OK;
 }
 
 hal_status memory_info(hal_plugin_device *device, uint64_t *free_size, uint64_t *total_size)

@@ -69,6 +69,11 @@ void queue_destroy(hal_plugin_queue *queue)
     free(queue);
 }
 
+void queue_native(hal_plugin_queue *queue, hal_native_queue *native)
+{
+    native->handles[0] = queue;
+}
+
 static hal_status record(hal_plugin_queue *queue, enum lane lane, struct work given)
 {
     struct work *work = memcpy(allocate(sizeof given), &given, sizeof given);

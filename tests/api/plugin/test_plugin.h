@@ -15,8 +15,10 @@
  *   compilers    kernel_create() waits until this many threads have been in it at once
  *   patience     work also runs once it was polled this many times in vain
  *   fail         "probe" or "open" makes that entry fail
- *   flaw         short_copy, wrong_offset, early_wait, no_queue_wait, stale_graph or stopped_clock
+ *   flaw         short_copy, wrong_offset, early_wait, no_queue_wait, stale_graph, stopped_clock or
+ *                wrong_wrap
  *
+ * A device with "hidden" in its name is that.
  * Device i has the PCI address 0000:b<i>:00.0, and a UUID of sixteen bytes 0xa0 + i. */
 #ifndef HAL_TESTS_TEST_PLUGIN_H
 #define HAL_TESTS_TEST_PLUGIN_H
@@ -26,6 +28,9 @@
 
 /* Its kernels are built in: the code is passed over, and the entry names a conformance kernel. */
 #define TEST_PLUGIN_FORMAT "test"
+
+/* Its native API has that name too. A handle is the address of an allocation of up to this size. */
+#define TEST_PLUGIN_WRAPPED_SIZE (1 << 30)
 
 /* For all of its devices together. The plugin exports them as `test_plugin_counters`. */
 struct test_plugin_counters {
