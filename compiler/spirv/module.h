@@ -124,6 +124,7 @@ struct function {
     const struct instruction *first;
     const struct instruction *end; /* its OpFunctionEnd */
     uint64_t inlined_size;         /* its instructions, and for each call its callee's */
+    uint32_t call_nesting;         /* 0 if it calls nothing */
     bool visiting;
     bool used;
 };
@@ -186,6 +187,7 @@ struct capabilities read_capabilities(const struct module *module, enum compiler
 
 /* validate.c */
 
+_Noreturn void fail_for_control_nesting(struct job *job);
 /* Returns the features that the module's layouts need. */
 hal_features validate(const struct module *module);
 /* NULL if SPIRV-Tools is older than the capability. */
@@ -216,6 +218,11 @@ const struct constant *constant_element(const struct constant *constant, uint32_
 uint64_t constant_value(const struct module *module, uint32_t id);
 int64_t sign_extend(uint64_t bits, uint32_t width);
 double float_value(uint64_t bits, uint32_t width);
+
+/* calls.c */
+
+/* Refuses recursion, and what is past a limit. */
+void check_calls(const struct module *module);
 
 /* uses.c */
 

@@ -2,8 +2,6 @@
  * cannot be followed counts as read and written. */
 #include "spirv/module.h"
 
-#include "input_limits.h"
-
 /* Extensions number their instructions from here. */
 #define FIRST_EXTENSION_OPCODE 4096
 
@@ -117,46 +115,33 @@ static void note_uses(const struct module *module, const struct instruction *in)
     }
 }
 
-/* Returns the function's inlined size. */
-static uint64_t visit_function(struct module *module, uint32_t id, uint32_t depth,
-                               struct function ***list_end)
+static void visit_function(struct module *module, uint32_t id, struct function ***list_end)
 {
     struct function *function = definition_of(module, id)->function;
-    if (!function || function->visiting)
-        MALFORMED(module->job, "function %u %s", id, function ? "is recursive" : "is not defined");
+    if (!function)
+        MALFORMED(module->job, "function %u is not defined", id);
     if (function->used)
-        return function->inlined_size;
-    if (depth > MAX_CALL_NESTING)
-        job_fail(module->job, HAL_ERROR_LIMIT, "function %u is past the call nesting limit of %u",
-                 id, MAX_CALL_NESTING);
+        return;
 
-    function->visiting = true;
     for (const struct instruction *in = function->first; in < function->end; in++) {
-        function->inlined_size += !in->dropped;
         if (in->opcode == SpvOpFunctionCall)
-            function->inlined_size += visit_function(module, word(in, 3), depth + 1, list_end);
+            visit_function(module, word(in, 3), list_end);
         else if (derives_pointer(in))
             definition_of(module, in->result)->variable = origin(module, word(in, 3));
     }
-    if (function->inlined_size > MAX_INLINED_SIZE)
-        job_fail(module->job, HAL_ERROR_LIMIT,
-                 "function %u, with its calls inlined, is past the limit of %u instructions", id,
-                 MAX_INLINED_SIZE);
     /* A pass of its own, since an OpPhi may name a pointer that is derived further down. */
     for (const struct instruction *in = function->first; in < function->end; in++)
         if (!in->dropped)
             note_uses(module, in);
-    function->visiting = false;
     function->used = true;
     **list_end = function;
     *list_end = &function->next_used;
-    return function->inlined_size;
 }
 
 void find_uses(struct module *module)
 {
     struct function **list_end = &module->used_functions;
-    visit_function(module, word(module->entry_point, 2), 0, &list_end);
+    visit_function(module, word(module->entry_point, 2), &list_end);
     for (const struct variable *variable = module->variables; variable; variable = variable->next)
         if (variable->used && variable->initializer)
             touch(module, variable->initializer, HAL_ACCESS_READ_WRITE);

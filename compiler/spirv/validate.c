@@ -1,6 +1,8 @@
 /* What SPIRV-Tools is asked. Its header defines a constant, so only one file can include it. */
 #include "spirv/module.h"
 
+#include "input_limits.h"
+
 #include <spirv-tools/libspirv.h>
 #include <string.h>
 
@@ -29,6 +31,12 @@ static spv_context create_context(struct job *job)
     return job_own(job, spvContextCreate(SPV_ENV_VULKAN_1_3), release_context);
 }
 
+void fail_for_control_nesting(struct job *job)
+{
+    job_fail(job, HAL_ERROR_LIMIT, "the kernel is past the control flow nesting limit of %u",
+             MAX_CONTROL_NESTING);
+}
+
 /* The validator's complaint, or NULL. */
 static const char *find_fault(struct job *job, struct bytes code, bool scalar_layout)
 {
@@ -38,6 +46,9 @@ static const char *find_fault(struct job *job, struct bytes code, bool scalar_la
     spvValidatorOptionsSetScalarBlockLayout(options, scalar_layout);
     spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, scalar_layout);
     spvValidatorOptionsSetFriendlyNames(options, false);
+    /* Its later checks take time in the cube of the depth. */
+    spvValidatorOptionsSetUniversalLimit(
+        options, spv_validator_limit_max_control_flow_nesting_depth, MAX_CONTROL_NESTING);
     spv_const_binary_t binary = {code.data, code.size / sizeof(uint32_t)};
     spv_diagnostic diagnostic = NULL;
     spv_result_t result =
@@ -46,6 +57,8 @@ static const char *find_fault(struct job *job, struct bytes code, bool scalar_la
         job_own(job, diagnostic, release_diagnostic);
     if (result == SPV_SUCCESS)
         return NULL;
+    if (diagnostic && strstr(diagnostic->error, "Control Flow nesting depth"))
+        fail_for_control_nesting(job);
     return diagnostic ? diagnostic->error : "the validator gave no reason";
 }
 

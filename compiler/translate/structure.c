@@ -82,8 +82,7 @@ static struct construct *open_construct(struct translator *t, enum construct_kin
                            .end = end,
                            .blocks_end = &construct->blocks};
     if (construct->depth > MAX_CONTROL_NESTING)
-        job_fail(t->job, HAL_ERROR_LIMIT, "the kernel is past the control flow nesting limit of %u",
-                 MAX_CONTROL_NESTING);
+        fail_for_control_nesting(t->job);
     return construct;
 }
 

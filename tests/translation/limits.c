@@ -79,6 +79,13 @@ Test(limits, include_depth)
     expect(&desc, "include depth limit of 32");
 }
 
+Test(limits, include_count)
+{
+    test_write_file("empty.glsl", "\n", 1);
+    expect_glsl("", test_format("#include \"%s\"\n", test_scratch_path("empty.glsl")), 4097,
+                "void main() {}", "4096");
+}
+
 Test(limits, array_sizes)
 {
     const char *use = "void main() { a[x] = x; x = a[x / 2]; }";
@@ -103,6 +110,10 @@ Test(limits, calls)
     const char *first = "void f0() { x++; }", *use = "void main() { f@(); }";
     expect_glsl(first, "void f^() { f@(); }", 255, use, NULL);
     expect_glsl(first, "void f^() { f@(); }", 256, use, "call nesting limit of 256");
+    /* Here every function has been seen by the time that its caller is. */
+    expect_glsl(test_format("%s\n#define ALL0 f0();\n", first),
+                "void f^() { f@(); }\n#define ALL^ ALL@ f^();\n", 256, "void main() { ALL@ }",
+                "call nesting limit of 256");
     expect_glsl(first, "void f^() { f@(); f@(); }", 100, use, "4194304 instructions");
 }
 
@@ -110,6 +121,7 @@ Test(limits, control_flow)
 {
     expect_glsl("void main() {", "if (x > @) ", 256, "x++; }", NULL);
     expect_glsl("void main() {", "if (x > @) ", 257, "x++; }", "nesting limit of 256");
+    expect_glsl("void main() {", "if (x > @) ", 1100, "x++; }", "nesting limit of 256");
     expect_glsl("void main() {", "for (;x > 0;) {}", 13108, "}", "65536 blocks");
 }
 
