@@ -4,7 +4,7 @@ hal_add_module(hal_compiler
   compiler.c job.c
   glsl/glsl.c glsl/includes.c
   spirv/calls.c spirv/capabilities.c spirv/constants.c spirv/declarations.c spirv/module.c
-  spirv/rebind.c spirv/reflect.c spirv/specialize.c spirv/uses.c spirv/validate.c
+  spirv/operands.c spirv/rebind.c spirv/reflect.c spirv/specialize.c spirv/uses.c spirv/validate.c
   translate/arithmetic.c translate/builtins.c translate/composite.c translate/control.c
   translate/conversion.c translate/divergence.c translate/extended.c translate/formulas.c
   translate/integer_dot.c translate/kernel.c translate/matrices.c translate/memory.c

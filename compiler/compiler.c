@@ -59,8 +59,10 @@ static struct bytes run_translation(struct job *job, const void *argument)
     /* Before the validator, which would spend long on what is past a limit. */
     read_declarations(module);
     check_calls(module);
-    if (!capabilities.too_new)
+    if (!capabilities.too_new) {
         reflection->features |= validate(module);
+        check_operands(module);
+    }
     choose_entry_point(module, request->entry);
     find_uses(module);
     reflect(module, reflection);

@@ -194,6 +194,11 @@ hal_features validate(const struct module *module);
 const char *capability_name(struct job *job, uint32_t capability);
 const char *opcode_name(uint32_t opcode);
 
+/* operands.c */
+
+/* Adds to what the validator checks. */
+void check_operands(const struct module *module);
+
 /* declarations.c */
 
 /* Works out the types, constants, variables and functions. */

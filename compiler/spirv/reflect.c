@@ -162,7 +162,12 @@ static void reflect_variable(const struct module *module, struct variable *varia
         reflect_buffer(module, variable, reflection);
         break;
     case SpvStorageClassPushConstant:
-        reflection->push_size = (uint32_t)MIN(variable->type->explicit_size, UINT32_MAX);
+        if (variable->type->explicit_size > HAL_MAX_PUSH_SIZE)
+            job_fail(module->job, HAL_ERROR_LIMIT,
+                     "the kernel's push bytes are past every max_push_size, and past the limit of "
+                     "%d (HAL_MAX_PUSH_SIZE)",
+                     HAL_MAX_PUSH_SIZE);
+        reflection->push_size = (uint32_t)variable->type->explicit_size;
         break;
     case SpvStorageClassUniformConstant:
         reflection->features |= HAL_FEATURE_IMAGES;

@@ -97,6 +97,14 @@ Test(limits, array_sizes)
                 "void main() { a[x][x][x] = 1; }", "16 MiB");
 }
 
+Test(limits, push_constants)
+{
+    const char *use = "void main() { x = last; }";
+    expect_glsl("layout(push_constant) uniform P { uint first[255], last; };", "", 0, use, NULL);
+    expect_glsl("layout(push_constant) uniform P { uint first[256], last; };", "", 0, use,
+                "HAL_MAX_PUSH_SIZE");
+}
+
 Test(limits, type_nesting)
 {
     const char *first = "struct S0 { uint a; };", *step = "struct S^ { S@ a; };";

@@ -1,6 +1,9 @@
 /* Whole modules: versions, built-ins, entry points, names, and what must be refused. */
 #include "harness.h"
 
+#include <spirv/unified1/spirv.h>
+#include <stdlib.h>
+
 static void builtins(struct trial *trial)
 {
     enum { INVOCATIONS = (5 * 2) * (3 * 3) * (2 * 2), SALT = 77 };
@@ -92,4 +95,40 @@ BACKEND_TEST(modules, refusals_name_their_cause)
                                .subgroup_size = 2 * limits->max_subgroup_size};
     ASSERT_REFUSED(hal_pipeline_create(device, &desc, &pipeline), HAL_ERROR_UNSUPPORTED,
                    "subgroup");
+}
+
+/* Changes the module's first `from` instruction into `to`, whose types are others. */
+static void expect_mistyped(const char *kernel, SpvOp from, SpvOp to)
+{
+    enum { HEADER_WORDS = 5 };
+    hal_code *code = NULL, *refused = NULL;
+    ASSERT_OK(hal_compile(&(hal_pipeline_desc){.path = module_path(kernel)}, HAL_FORMAT_SPIRV, NULL,
+                          &code));
+    uint32_t *words = malloc(code->size);
+    cr_assert(words);
+    memcpy(words, code->data, code->size);
+    size_t at = HEADER_WORDS;
+    while (at < code->size / 4 && (words[at] & SpvOpCodeMask) != from)
+        at += words[at] >> SpvWordCountShift;
+    cr_assert(at < code->size / 4, "%s lacks opcode %d", kernel, from);
+    words[at] ^= from ^ to;
+
+    const hal_pipeline_desc desc = {.code = words, .code_size = code->size};
+    ASSERT_REFUSED(hal_compile(&desc, HAL_FORMAT_SPIRV, NULL, &refused), HAL_ERROR_COMPILE,
+                   "invalid SPIR-V");
+    free(words);
+    hal_code_release(code);
+}
+
+Test(modules, mistyped_operations_are_refused, .init = test_isolate)
+{
+    expect_mistyped("subgroups_ARITHMETIC", SpvOpGroupNonUniformFAdd, SpvOpGroupNonUniformSMax);
+    expect_mistyped("subgroups_ARITHMETIC", SpvOpGroupNonUniformIAdd, SpvOpGroupNonUniformFMin);
+    expect_mistyped("subgroups_ARITHMETIC", SpvOpGroupNonUniformIAdd,
+                    SpvOpGroupNonUniformLogicalOr);
+    expect_mistyped("subgroups_BALLOT", SpvOpGroupNonUniformBallot,
+                    SpvOpGroupNonUniformBroadcastFirst);
+    expect_mistyped("subgroups_BALLOT", SpvOpGroupNonUniformBroadcastFirst,
+                    SpvOpGroupNonUniformInverseBallot);
+    expect_mistyped("dot_products", SpvOpShiftRightLogical, SpvOpUDot);
 }
