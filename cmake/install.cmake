@@ -5,8 +5,13 @@ configure_file(plugins.conf ${HAL_MODULE_DIR}/plugins.conf COPYONLY)
 install(FILES plugins.conf DESTINATION ${CMAKE_INSTALL_LIBDIR}/hal)
 install(DIRECTORY include/hal TYPE INCLUDE)
 
-install(TARGETS hal EXPORT hal INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(EXPORT hal NAMESPACE hal:: FILE hal-config.cmake DESTINATION ${package_dir})
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/hal)
+install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/hal)
+
+install(TARGETS hal hal_headers EXPORT hal INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT hal NAMESPACE hal:: FILE hal-targets.cmake DESTINATION ${package_dir})
+install(FILES cmake/hal-config.cmake cmake/hal-kernels.cmake cmake/embed.cmake
+        DESTINATION ${package_dir})
 write_basic_package_version_file(hal-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/hal-config-version.cmake DESTINATION ${package_dir})
 

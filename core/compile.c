@@ -7,7 +7,9 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
+#include <unistd.h>
 
+#define SPIRV_1_3 0x10300
 #define SPIRV_1_5 0x10500
 
 static void name_module(char path[PATH_MAX + 32])
@@ -166,7 +168,7 @@ hal_status compile_to_spirv(const struct cache *cache, const hal_pipeline_desc *
         if (status == HAL_OK)
             cache_store(cache, &key, parts, PART_COUNT);
     }
-    free(parts[INCLUDES].data);
+    source->includes = parts[INCLUDES];
     free(source->code.data);
     source->code = parts[SPIRV];
     source->format = HAL_FORMAT_SPIRV;
@@ -254,13 +256,17 @@ static hal_device_info generic_target(enum compiler_format format)
 
 static hal_status compile_source(const struct cache *cache, const hal_pipeline_desc *desc,
                                  struct source *source, const char *format,
-                                 const hal_device_info *target, struct bytes *code)
+                                 const hal_device_info *target, uint32_t version,
+                                 struct bytes *code)
 {
     enum compiler_format parsed;
     TRY(parse_format(format, &parsed));
     hal_device_info generic = generic_target(parsed);
     if (!target)
         target = &generic;
+    if (target == &generic && parsed == COMPILER_SPIRV &&
+        strcmp(source->format, HAL_FORMAT_GLSL) == 0)
+        generic.spirv_version = version;
     REQUIRE(source->portable, "only GLSL and SPIR-V can be compiled, not \"%s\"", source->format);
 
     bool compiled;
@@ -269,7 +275,47 @@ static hal_status compile_source(const struct cache *cache, const hal_pipeline_d
     TRY(compile_to_spirv(cache, desc, target, source, &compiled));
     TRY(compile_plan(desc, source, format, target, &request));
     request.keep_bindings = true;
-    return compile_translate(&request, &reflection, code);
+    TRY(compile_translate(&request, &reflection, code));
+    if (parsed == COMPILER_SPIRV && desc->constant_count == 0) {
+        struct bytes specialized = *code;
+        *code = source->code;
+        source->code = specialized;
+    }
+    return HAL_OK;
+}
+
+/* Takes `code` over. */
+static hal_status make_result(struct bytes code, const struct bytes *list, hal_code **result)
+{
+    *result = calloc(1, sizeof **result + list->size + 1);
+    if (!*result) {
+        free(code.data);
+        return FAIL_NO_MEMORY();
+    }
+    char *end = (char *)(*result + 1);
+    **result = (hal_code){code.data, code.size, end};
+    for (size_t at = 0; at < list->size; at += strlen(list->data + at) + 1 + sizeof(XXH128_hash_t))
+        if (access(list->data + at, F_OK) == 0)
+            end = stpcpy(end, list->data + at) + 1;
+    return HAL_OK;
+}
+
+static hal_status compile_as(const hal_pipeline_desc *desc, const char *format,
+                             const hal_device_info *target, uint32_t version, hal_code **code)
+{
+    struct source source = {0};
+    struct cache cache;
+    struct bytes result = {0};
+    hal_status status = cache_open(&cache);
+    if (status == HAL_OK)
+        status = source_load(desc, &source);
+    if (status == HAL_OK)
+        status = compile_source(&cache, desc, &source, format, target, version, &result);
+    if (status == HAL_OK)
+        status = make_result(result, &source.includes, code);
+    source_free(&source);
+    cache_close(&cache);
+    return status;
 }
 
 static hal_status compile(const hal_pipeline_desc *desc, const char *format,
@@ -278,25 +324,11 @@ static hal_status compile(const hal_pipeline_desc *desc, const char *format,
     CLEAR_OUT(code);
     REQUIRE_POINTER(desc);
     REQUIRE_POINTER(format);
-    struct source source = {0};
-    struct cache cache;
-    struct bytes result = {0};
-    hal_status status = cache_open(&cache);
-    if (status == HAL_OK)
-        status = source_load(desc, &source);
-    if (status == HAL_OK)
-        status = compile_source(&cache, desc, &source, format, target, &result);
-    source_free(&source);
-    cache_close(&cache);
-    TRY(status);
-
-    *code = malloc(sizeof **code);
-    if (!*code) {
-        free(result.data);
-        return FAIL_NO_MEMORY();
-    }
-    **code = (hal_code){result.data, result.size};
-    return HAL_OK;
+    /* Every device takes SPIR-V 1.3, so a newer one is only for a kernel that needs it. */
+    hal_status status = compile_as(desc, format, target, SPIRV_1_3, code);
+    bool may_need_more =
+        status == HAL_ERROR_COMPILE && !target && !strcmp(format, HAL_FORMAT_SPIRV);
+    return may_need_more ? compile_as(desc, format, target, SPIRV_1_5, code) : status;
 }
 
 hal_status hal_compile(const hal_pipeline_desc *desc, const char *format,

@@ -150,4 +150,5 @@ void source_free(struct source *source)
     free(source->code.data);
     free(source->folder);
     free(source->defines);
+    free(source->includes.data);
 }

@@ -11,9 +11,10 @@
 struct source {
     struct bytes code;
     const char *format;
-    const char *name; /* for messages */
-    char *folder;     /* of the file, or NULL */
-    char *defines;    /* as #define lines */
+    const char *name;      /* for messages */
+    char *folder;          /* of the file, or NULL */
+    char *defines;         /* as #define lines */
+    struct bytes includes; /* see compile.c */
     bool portable;
 };
 

@@ -19,4 +19,21 @@ else()
   message(STATUS "stb not found: the image pipeline is not built")
 endif()
 
+if(TARGET CUDA::cublas)
+  add_executable(with_cublas cublas/main.c)
+  target_link_libraries(with_cublas PRIVATE hal::hal CUDA::cublas CUDA::cudart)
+  hal_embed(with_cublas cublas/scale.comp)
+endif()
+
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_FOUND)
+  # Not in bin/, since MPI's libraries cannot move with a bundle.
+  add_executable(heat heat/main.c)
+  target_link_libraries(heat PRIVATE hal::hal MPI::MPI_C)
+  set_target_properties(heat PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  hal_embed(heat heat/heat.comp)
+else()
+  message(STATUS "MPI not found: the heat equation is not built")
+endif()
+
 add_subdirectory(cpu_plugin)

@@ -15,7 +15,8 @@ struct command {
     bool (*run)(int argc, char **argv);
 };
 
-extern const struct command info_command, run_command, compile_command, check_command;
+extern const struct command info_command, run_command, compile_command, check_command,
+    bench_command;
 
 /* Names the command in later messages, and gives --help its text. */
 void command_begin(const struct command *command, char **argv);

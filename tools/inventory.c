@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Paths and drivers' strings need not be UTF-8, and JSON must be. NULL and "" give null. */
-static json_t *text(const char *bytes)
+json_t *inventory_text(const char *bytes)
 {
     if (!bytes || !*bytes)
         return json_null();
@@ -63,7 +63,7 @@ static json_t *describe_features(hal_features features)
     for (int bit = 0; bit < 64; bit++) {
         const char *name = hal_feature_name(features & HAL_FEATURE_BIT(bit));
         if (name)
-            json_array_append_new(names, text(name));
+            json_array_append_new(names, inventory_text(name));
     }
     return names;
 }
@@ -80,7 +80,7 @@ static json_t *describe_traits(uint32_t traits)
     json_t *names = json_array();
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         if (traits & known[i].bit)
-            json_array_append_new(names, text(known[i].name));
+            json_array_append_new(names, inventory_text(known[i].name));
     }
     return names;
 }
@@ -107,7 +107,7 @@ static json_t *describe_uuid(const uint8_t uuid[16])
     char digits[37], *at = digits;
     for (int i = 0; i < 16; i++)
         at += sprintf(at, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", uuid[i]);
-    return text(digits);
+    return inventory_text(digits);
 }
 
 static const char *type_name(hal_device_type type)
@@ -127,7 +127,7 @@ static json_t *read_memory_stats(const hal_device_info *info, hal_memory_stats *
         hal_device_open(&(hal_device_desc){.backend = info->backend, .device = index}, &device);
     if (status == HAL_OK)
         status = hal_device_memory_stats(device, stats);
-    json_t *error = text(status == HAL_OK ? NULL : hal_last_error());
+    json_t *error = inventory_text(status == HAL_OK ? NULL : hal_last_error());
     hal_device_close(device);
     return error;
 }
@@ -136,18 +136,18 @@ static json_t *describe_device(const hal_device_info *info)
 {
     json_t *formats = json_array();
     for (const char *const *format = info->formats; *format; format++)
-        json_array_append_new(formats, text(*format));
+        json_array_append_new(formats, inventory_text(*format));
 
     hal_memory_stats stats = {0};
     uint32_t spirv = info->spirv_version;
     json_t *device = json_object();
     json_object_set_new(device, "index", number(info->index));
-    json_object_set_new(device, "name", text(info->name));
+    json_object_set_new(device, "name", inventory_text(info->name));
     json_object_set_new(device, "error", read_memory_stats(info, &stats));
-    json_object_set_new(device, "type", text(type_name(info->type)));
-    json_object_set_new(device, "driver", text(info->driver));
+    json_object_set_new(device, "type", inventory_text(type_name(info->type)));
+    json_object_set_new(device, "driver", inventory_text(info->driver));
     json_object_set_new(device, "uuid", describe_uuid(info->uuid));
-    json_object_set_new(device, "pci_address", text(info->pci_address));
+    json_object_set_new(device, "pci_address", inventory_text(info->pci_address));
     json_object_set_new(device, "hidden", info->hidden ? json_true() : json_null());
     json_object_set_new(device, "formats", formats);
     json_object_set_new(device, "spirv_version",
@@ -166,18 +166,19 @@ static json_t *describe_backend(const hal_backend_info *backend)
     json_t *devices = json_array();
     for (uint32_t i = 0; i < backend->device_count; i++)
         json_array_append_new(devices, describe_device(&backend->devices[i]));
-    return json_pack("{so so so so}", "name", text(backend->name), "library",
-                     text(backend->library), "error", text(backend->error), "devices", devices);
+    return json_pack("{so so so so}", "name", inventory_text(backend->name), "library",
+                     inventory_text(backend->library), "error", inventory_text(backend->error),
+                     "devices", devices);
 }
 
 static json_t *describe_choice(void)
 {
     hal_device *device;
     if (hal_device_open(NULL, &device) != HAL_OK)
-        return json_pack("{so}", "error", text(hal_last_error()));
+        return json_pack("{so}", "error", inventory_text(hal_last_error()));
     const hal_device_info *info = hal_device_get_info(device);
-    json_t *choice = json_pack("{so so so}", "backend", text(info->backend), "index",
-                               number(info->index), "name", text(info->name));
+    json_t *choice = json_pack("{so so so}", "backend", inventory_text(info->backend), "index",
+                               number(info->index), "name", inventory_text(info->name));
     hal_device_close(device);
     return choice;
 }
@@ -187,6 +188,7 @@ json_t *inventory_create(const hal_backend_list *list)
     json_t *backends = json_array();
     for (uint32_t i = 0; i < list->backend_count; i++)
         json_array_append_new(backends, describe_backend(&list->backends[i]));
-    return json_pack("{so so so so}", "version", text(hal_version()), "plugins_conf",
-                     text(list->plugins_conf), "backends", backends, "chosen", describe_choice());
+    return json_pack("{so so so so}", "version", inventory_text(hal_version()), "plugins_conf",
+                     inventory_text(list->plugins_conf), "backends", backends, "chosen",
+                     describe_choice());
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 static const struct command *const commands[] = {&info_command, &run_command, &compile_command,
-                                                 &check_command};
+                                                 &check_command, &bench_command};
 
 static void print_help(void)
 {
@@ -29,7 +29,7 @@ static void print_help(void)
 static bool run(int argc, char **argv)
 {
     if (argc < 2)
-        usage_error("name a command: info, run, compile or check");
+        usage_error("name a command: info, run, compile, check or bench");
     const char *name = argv[1];
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
         print_help();

@@ -127,10 +127,12 @@ HAL_API const hal_pipeline_info *hal_pipeline_get_info(const hal_pipeline *pipel
 typedef struct hal_code {
     const void *data; /* followed by a NUL that `size` does not count */
     uint64_t size;
+    const char *includes; /* the files that were included: strings in a row, up to an empty one */
 } hal_code;
 
 /* Turns a portable kernel into HAL_FORMAT_SPIRV, _CUDA or _OPENCL without opening a device.
- * `target` may be NULL for a generic device with every feature that the format can have. */
+ * `target` may be NULL for a generic device with every feature that the format can have. SPIR-V can
+ * still be specialized afterwards, unless `desc` has constants. */
 HAL_API hal_status hal_compile(const hal_pipeline_desc *desc, const char *format,
                                const hal_device_info *target, hal_code **code);
 HAL_API void hal_code_release(hal_code *code);

@@ -54,6 +54,31 @@ static void conformance_opencl_c(hal_device *device)
 }
 BACKEND_TEST_ON(conformance, opencl_c, opencl)
 
+/* The test devices are too new to take these paths unless they are made to. */
+#define FALLBACK_TEST(backend, name, options)                                                      \
+    Test(conformance, name##_on_##backend)                                                         \
+    {                                                                                              \
+        check_fallback(#backend, options);                                                         \
+    }
+
+static void check_fallback(const char *backend, const char *options)
+{
+    const char *conf = test_format("[%s]\nlibrary = libhal_%s.so\n%s\n", backend, backend, options);
+    hal_device *device =
+        test_device_open((hal_device_desc){.plugins_conf = write_text("old.conf", conf)}, backend);
+    assert_conforms(device, NULL);
+    test_device_close(device);
+}
+
+FALLBACK_TEST(vulkan, bare_1_1,
+              "version = 1.1\nwithout = VK_KHR_push_descriptor VK_KHR_timeline_semaphore "
+              "VK_EXT_robustness2 VK_EXT_pipeline_robustness VK_EXT_memory_budget")
+FALLBACK_TEST(vulkan, extended_1_1, "version = 1.1")
+FALLBACK_TEST(opencl, version_1_2, "version = 1.2")
+FALLBACK_TEST(opencl, coarse_svm, "without = fine_grained_svm")
+FALLBACK_TEST(cuda, version_12_0, "version = 12.0")
+FALLBACK_TEST(cuda, exclusive_managed_memory, "without = concurrent_managed_access")
+
 static void choose_cpu_plugin(void)
 {
     setenv("HAL_PLUGINS_CONF", test_path("lib/hal-cpu/plugins.conf"), 1);
@@ -66,7 +91,7 @@ Test(conformance, cpu_plugin)
     choose_cpu_plugin();
     const char *report = run_expecting(true, NULL, test_path("lib/hal-cpu"));
     ASSERT_HAS(report, "skipped  bounds (device memory): the device runs no portable kernels");
-    ASSERT_HAS(report, " 0 failed, 5 skipped");
+    ASSERT_HAS(report, " 0 failed, 6 skipped");
 }
 
 /* Each way in which a plugin can offer memory takes the core down another path. */
@@ -131,7 +156,7 @@ static const char *run_variant_expecting(bool verdict, const char *variant, cons
 Test(conformance, plugin_with_an_older_table)
 {
     const char *report = run_variant_expecting(true, "older_table", "");
-    ASSERT_HAS(report, " 0 failed, 5 skipped");
+    ASSERT_HAS(report, " 0 failed, 6 skipped");
 }
 
 Test(conformance, catches_a_plugin_that_reorders_commands)
@@ -153,6 +178,7 @@ FLAW_TEST(wrong_offset, "transfers (device memory)")
 FLAW_TEST(early_wait, "transfers (device memory)")
 FLAW_TEST(no_queue_wait, "hazards between queues")
 FLAW_TEST(stale_graph, "graphs")
+FLAW_TEST(wrong_wrap, "native objects")
 FLAW_TEST(stopped_clock, "timestamps")
 
 Test(conformance, fails_when_no_dispatch_was_checked)

@@ -162,6 +162,29 @@ Test(selection, an_index_past_the_last_device_is_no_part_of_a_name)
     ASSERT_REFUSED(open_in_vain(DESC(.device = "1")), HAL_ERROR_UNAVAILABLE, "Model H100");
 }
 
+Test(selection, a_hidden_device_must_be_named)
+{
+    add_backend("a", "discrete:A hidden GPU, cpu:CPU", "");
+    assert_chosen(DESC(0), "CPU");
+    assert_chosen(DESC(.backend = "a"), "CPU");
+    assert_chosen(DESC(.device = "0"), "A hidden GPU");
+}
+
+Test(selection, local_ranks_take_turns_among_the_best_devices)
+{
+    add_backend("a", "cpu:CPU, discrete:First, discrete:A hidden GPU, discrete:Second", "");
+    setenv("HAL_DEVICE", "local-rank", 1);
+    ASSERT_REFUSED(open_in_vain(DESC(0)), HAL_ERROR_CONFIG, "OMPI_COMM_WORLD_LOCAL_RANK");
+    for (int rank = 0; rank < 4; rank++) {
+        setenv("SLURM_LOCALID", test_format("%d", rank), 1);
+        assert_chosen(DESC(0), rank % 2 ? "Second" : "First");
+    }
+    setenv("OMPI_COMM_WORLD_LOCAL_RANK", "0", 1);
+    assert_chosen(DESC(0), "First");
+    setenv("OMPI_COMM_WORLD_LOCAL_RANK", "-1", 1);
+    ASSERT_REFUSED(open_in_vain(DESC(0)), HAL_ERROR_CONFIG, "is no rank");
+}
+
 Test(selection, the_program_wins_over_the_environment)
 {
     add_backend("a", "discrete:A0, discrete:A1", "");

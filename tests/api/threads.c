@@ -8,7 +8,7 @@
 TestSuite(threads, .init = test_isolate);
 RUN_CASES_ON_BACKENDS(threads)
 
-enum { THREADS = 8, ROUNDS = 100 };
+enum { THREADS = 16, ROUNDS = 100 };
 
 /* Criterion's assertions belong on the test's own thread, so a worker leaves a message. */
 struct worker {
@@ -17,6 +17,7 @@ struct worker {
     hal_device *device;
     hal_pipeline *affine;
     hal_buffer *shared;
+    hal_graph *graph;
     bool (*job)(struct worker *worker);
     char failure[512];
 };
@@ -113,6 +114,63 @@ PLUGIN_TEST(threads, direct_transfers_take_turns_too,
             test_format("block_flags = %d", HAL_BLOCK_DIRECT))
 {
     check_shared_buffer(device);
+}
+
+static hal_status add_increment(hal_graph *graph, hal_pipeline *affine, hal_buffer *buffer)
+{
+    hal_dispatch_desc desc = {.pipeline = affine,
+                              .buffers = (hal_buffer *[]){buffer, buffer},
+                              .buffer_count = 2,
+                              .push = &(struct affine_push){1, 1, 1},
+                              .push_size = sizeof(struct affine_push)};
+    return hal_graph_dispatch(graph, &desc, 1, 1, 1);
+}
+
+/* Each adds 3 a round: by a graph of its own, a graph that all share, and a plain dispatch. */
+static bool use_own_queue(struct worker *worker)
+{
+    hal_queue *queue = NULL;
+    hal_graph *graph = NULL;
+    bool right = hal_queue_create(worker->device, &queue) == HAL_OK &&
+                 hal_graph_create(worker->device, NULL, &graph) == HAL_OK &&
+                 add_increment(graph, worker->affine, worker->shared) == HAL_OK;
+    for (int round = 0; right && round < ROUNDS / 2; round++) {
+        hal_event *event = NULL;
+        right = hal_queue_launch(queue, graph) == HAL_OK &&
+                hal_queue_launch(queue, worker->graph) == HAL_OK &&
+                affine_on(queue, worker->affine, worker->shared, worker->shared, 1, 1) == HAL_OK &&
+                (round % 4 ? hal_queue_wait(queue) == HAL_OK
+                           : hal_queue_timestamp(queue, &event) == HAL_OK &&
+                                 hal_event_wait(event, HAL_FOREVER) == HAL_OK);
+        hal_event_release(event);
+    }
+    hal_graph_release(graph);
+    hal_queue_release(queue);
+    return right;
+}
+
+DEVICE_CASE(threads, queues_and_graphs_share_one_buffer)
+{
+    struct worker common = {.device = device,
+                            .affine = make_affine(device),
+                            .shared = make_filled(device, HAL_MEMORY_DEVICE, 4, 0),
+                            .job = use_own_queue};
+    ASSERT_OK(hal_graph_create(device, NULL, &common.graph));
+    ASSERT_OK(add_increment(common.graph, common.affine, common.shared));
+    run_workers(common);
+    ASSERT_EQ(read_word(common.shared, 0), 3 * THREADS * ROUNDS / 2);
+    hal_graph_release(common.graph);
+    hal_buffer_release(common.shared);
+    hal_pipeline_release(common.affine);
+}
+
+Test(threads, a_plugins_graphs_are_shared_too)
+{
+    plugin_choose("with_graphs");
+    hal_device *device = plugin_open("", (hal_device_desc){0});
+    threads_queues_and_graphs_share_one_buffer(device);
+    check_shared_buffer(device);
+    plugin_close(device);
 }
 
 static bool map_own_slice(struct worker *worker)

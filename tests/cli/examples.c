@@ -33,6 +33,13 @@ BACKEND_TEST(examples, poisson)
     cr_assert(residual > 0 && residual < 1e-3, "%s", out.data);
 }
 
+static void examples_cublas(hal_device *device)
+{
+    choose_backend_of(device);
+    ASSERT_HOLDS(assert_success(RUN("with_cublas", NULL)).out, "The first element is ");
+}
+BACKEND_TEST_ON(examples, cublas, cuda)
+
 Test(examples, fail_with_the_reason_when_there_is_no_device)
 {
     remove_devices();

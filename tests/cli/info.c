@@ -5,6 +5,20 @@
 
 TestSuite(info, .init = enter_scratch);
 
+BACKEND_TEST(info, a_gpu_that_cuda_hides_is_not_chosen)
+{
+    const char *name = hal_device_get_info(device)->name;
+    if (!strstr(name, "NVIDIA"))
+        cr_skip_test("the device is not NVIDIA's");
+    choose_backend_of(device);
+    setenv("CUDA_VISIBLE_DEVICES", "0", 1);
+    ASSERT_HOLDS(RUN("vector_add", NULL).out, "on NVIDIA");
+    setenv("CUDA_VISIBLE_DEVICES", "", 1);
+    cr_assert_null(strstr(RUN("vector_add", NULL).out.data, "NVIDIA"));
+    unsetenv("HAL_BACKEND");
+    cr_assert_null(strstr(RUN("vector_add", NULL).out.data, "NVIDIA"));
+}
+
 static json_t *read_inventory(void)
 {
     struct bytes text = assert_success(HAL("info", "--json")).out;

@@ -122,5 +122,10 @@ void test_device_close(hal_device *device)
 {
     cr_expect(hal_device_report_leaks(device) == 0, "the test leaked");
     hal_device_close(device);
+    test_expect_no_errors();
+}
+
+void test_expect_no_errors(void)
+{
     cr_expect(logged_errors == 0, "%u errors were logged", logged_errors);
 }

@@ -46,6 +46,7 @@ void test_device_close(hal_device *device);
 /* Prints libhal's messages, and counts its errors for test_device_close(). Only for a device that
  * test_device_open() did not open. */
 void test_watch_log(void);
+void test_expect_no_errors(void);
 
 /* For a suite's .init: points libhal's and the drivers' caches and the user's configuration at the
  * scratch folder, and clears the HAL_ variables that do not choose a device. */

@@ -142,6 +142,18 @@ void check_many_bindings(struct trial *trial)
     mirror_verify(trial, slots[0]);
 }
 
+void check_cached_kernels(struct trial *trial)
+{
+    struct mirror buffer = mirror_create(trial, KIB);
+    for (int round = 0; round < 2; round++) {
+        trial_step(trial, round ? "a kernel that is made from its binary" : "a new kernel");
+        hal_pipeline *affine = kernel_create(trial, KERNEL_AFFINE);
+        mirror_affine(trial, affine, buffer, 0, buffer, 0, KIB);
+        trial_release(trial, affine);
+        mirror_verify(trial, buffer);
+    }
+}
+
 void check_binding_gaps(struct trial *trial)
 {
     hal_pipeline *gaps = kernel_create(trial, KERNEL_GAPS);

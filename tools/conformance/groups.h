@@ -11,6 +11,7 @@ void check_large_transfers(struct trial *trial);
 void check_copies(struct trial *trial);
 void check_fills(struct trial *trial);
 void check_views(struct trial *trial);
+void check_memory_figures(struct trial *trial);
 
 /* dispatches.c */
 void check_grids(struct trial *trial);
@@ -18,6 +19,7 @@ void check_indirect_grids(struct trial *trial);
 void check_push_constants(struct trial *trial);
 void check_ranges(struct trial *trial);
 void check_many_bindings(struct trial *trial);
+void check_cached_kernels(struct trial *trial);
 void check_binding_gaps(struct trial *trial);
 void check_bounds(struct trial *trial);
 
@@ -36,6 +38,9 @@ void check_irregular_dispatches(struct trial *trial);
 /* events.c */
 void check_events(struct trial *trial);
 void check_timestamps(struct trial *trial);
+
+/* sharing.c */
+void check_native_objects(struct trial *trial);
 
 /* mappings.c */
 void check_mappings(struct trial *trial);

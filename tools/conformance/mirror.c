@@ -18,6 +18,11 @@ static void release_buffer(void *buffer)
     hal_buffer_release(buffer);
 }
 
+void mirror_own(struct trial *trial, struct mirror mirror)
+{
+    trial_own(trial, mirror.buffer, release_buffer);
+}
+
 struct mirror mirror_create_from(struct trial *trial, hal_buffer_desc desc)
 {
     struct mirror mirror = {.bytes = trial_allocate(trial, desc.size), .size = desc.size};
@@ -26,7 +31,7 @@ struct mirror mirror_create_from(struct trial *trial, hal_buffer_desc desc)
         desc.data = mirror.bytes;
     }
     trial_ok(trial, hal_buffer_create(trial->device, &desc, &mirror.buffer));
-    trial_own(trial, mirror.buffer, release_buffer);
+    mirror_own(trial, mirror);
     return mirror;
 }
 
@@ -39,7 +44,7 @@ struct mirror mirror_view(struct trial *trial, struct mirror parent, uint64_t of
 {
     struct mirror view = {.bytes = parent.bytes + offset, .size = size};
     trial_ok(trial, hal_buffer_view(parent.buffer, offset, size, &view.buffer));
-    trial_own(trial, view.buffer, release_buffer);
+    mirror_own(trial, view);
     return view;
 }
 

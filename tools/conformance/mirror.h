@@ -15,6 +15,8 @@ struct mirror {
     uint64_t size;
 };
 
+void mirror_own(struct trial *trial, struct mirror mirror);
+
 /* The trial owns what these make. The first gives random bytes of the trial's kind of memory. */
 struct mirror mirror_create(struct trial *trial, uint64_t size);
 struct mirror mirror_create_from(struct trial *trial, hal_buffer_desc desc);

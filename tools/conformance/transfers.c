@@ -147,3 +147,16 @@ void check_views(struct trial *trial)
     mirror_verify(trial, nested);
     mirror_verify(trial, successor);
 }
+
+void check_memory_figures(struct trial *trial)
+{
+    trial_step(trial, "a buffer that outlives a trim");
+    struct mirror buffer = mirror_create(trial, MIB);
+    hal_memory_stats stats;
+    trial_ok(trial, hal_device_trim(trial->device));
+    trial_ok(trial, hal_device_memory_stats(trial->device, &stats));
+    if (stats.driver_free > stats.driver_total)
+        trial_fail(trial, "the driver has %" PRIu64 " of %" PRIu64 " bytes free", stats.driver_free,
+                   stats.driver_total);
+    mirror_verify(trial, buffer);
+}

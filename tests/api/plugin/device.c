@@ -57,6 +57,8 @@ void *allocate(size_t size)
 {
     void *memory = calloc(1, size);
     if (!memory)
+        memory = calloc(1, size);
+    if (!memory)
         abort();
     return memory;
 }

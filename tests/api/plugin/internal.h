@@ -67,7 +67,7 @@ hal_status inject_failure(hal_plugin_device *device, const char *entry);
             return injected_;                                                                      \
     } while (0)
 
-/* Zeroed memory. The tests never run out of it. */
+/* Zeroed memory. The tests never run out of it twice in a row. */
 void *allocate(size_t size);
 
 hal_status block_allocate(hal_plugin_device *device, hal_block *block);

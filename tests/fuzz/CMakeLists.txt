@@ -1,0 +1,35 @@
+# add_fuzzer(NAME SEEDS TARGET [SOURCE...]) makes bin/fuzz_NAME from NAME.c and TARGET's sources, or
+# from the given ones of them. The test fuzz_NAME is brief, and fuzz_NAME_long takes ten minutes.
+function(add_fuzzer name seeds target)
+  get_target_property(folder ${target} SOURCE_DIR)
+  set(sources ${ARGN})
+  if(NOT sources)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "\\.c$")
+  endif()
+  list(TRANSFORM sources PREPEND ${folder}/)
+  add_executable(fuzz_${name} ${name}.c ${sources})
+  add_dependencies(fuzz_${name} ${target})
+  get_target_property(libraries ${target} LINK_LIBRARIES)
+  target_link_libraries(fuzz_${name} PRIVATE ${libraries} ${CMAKE_DL_LIBS})
+  target_include_directories(fuzz_${name} PRIVATE
+                             ${folder} $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
+  target_compile_definitions(fuzz_${name} PRIVATE $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
+  target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+
+  set(found ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  file(MAKE_DIRECTORY ${found})
+  add_test(NAME fuzz_${name} COMMAND fuzz_${name} -seed=1 -runs=3000 -verbosity=0 ${found} ${seeds})
+  add_test(NAME fuzz_${name}_long COMMAND fuzz_${name} -max_total_time=600 ${found} ${seeds})
+  set_tests_properties(fuzz_${name}_long PROPERTIES LABELS long)
+endfunction()
+
+set(seeds ${CMAKE_CURRENT_SOURCE_DIR}/seeds)
+add_fuzzer(spirv ${HAL_TEST_DATA_DIR}/translation hal_compiler)
+add_fuzzer(npy ${seeds}/npy hal_command npy.c scalar.c)
+add_fuzzer(options ${seeds}/options hal_command
+           files.c kernel_options.c npy.c run_options.c scalar.c values.c)
+add_fuzzer(settings ${seeds}/settings hal)
+target_compile_definitions(fuzz_settings PRIVATE TEST_PLUGIN="$<TARGET_FILE:test_plugin>")
+add_dependencies(fuzz_settings test_plugin)
