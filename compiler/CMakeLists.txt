@@ -1,4 +1,4 @@
-pkg_check_modules(GLSLANG REQUIRED IMPORTED_TARGET glslang spirv SPIRV-Tools)
+pkg_check_modules(GLSLANG REQUIRED IMPORTED_TARGET GLOBAL glslang spirv SPIRV-Tools)
 
 hal_add_module(hal_compiler
   compiler.c job.c
