@@ -57,7 +57,9 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 if(HAL_SANITIZE)
   add_compile_options(-fsanitize=${HAL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=${HAL_SANITIZE})
+  # With its own operator new, a sanitizer can tell a driver's leaks from ours.
+  add_link_options(-fsanitize=${HAL_SANITIZE} $<$<C_COMPILER_ID:Clang>:-fsanitize-link-c++-runtime>
+                   LINKER:--push-state,--no-as-needed,-lstdc++,--pop-state)
 endif()
 
 set(HAL_USE_LTO OFF)

@@ -1,5 +1,6 @@
 add_library(bench_harness STATIC
-  contenders/libhal.c harness/entrant.c harness/measure.c harness/options.c harness/report.c)
+  contenders/libhal.c harness/entrant.c harness/measure.c harness/options.c harness/report.c
+  harness/starts.c)
 target_include_directories(bench_harness PUBLIC .)
 target_link_libraries(bench_harness PUBLIC hal PkgConfig::JANSSON m ${CMAKE_DL_LIBS})
 
@@ -74,13 +75,15 @@ function(bench_add_kernel target path)
 endfunction()
 
 add_executable(bench_runtime
-  runtime/allocating.c runtime/dispatching.c runtime/main.c runtime/solving.c runtime/transferring.c)
-target_link_libraries(bench_runtime PRIVATE bench_harness)
+  runtime/allocating.c runtime/dispatching.c runtime/main.c runtime/mapping.c runtime/scaling.c
+  runtime/solving.c runtime/tiny.c runtime/transferring.c)
+target_link_libraries(bench_runtime PRIVATE bench_harness Threads::Threads)
 target_compile_definitions(bench_runtime PRIVATE BENCH_HAS_WGPU=$<TARGET_EXISTS:bench_wgpu>)
 bench_add_kernel(bench_runtime runtime/tiny)
+bench_add_kernel(bench_runtime runtime/wide)
 bench_add_kernel(bench_runtime runtime/poisson ${PROJECT_SOURCE_DIR}/examples/poisson/poisson.comp)
 
-add_executable(bench_kernels kernels/main.c kernels/problems.c kernels/starting.c)
+add_executable(bench_kernels kernels/main.c kernels/problems.c)
 target_link_libraries(bench_kernels PRIVATE bench_harness)
 foreach(name stream reduction scan histogram transpose stencil sgemm nbody)
   bench_add_kernel(bench_kernels kernels/${name})

@@ -106,7 +106,7 @@ static char *read_and_list(void *context, const char *path)
 
 static bool includes_unchanged(const struct bytes *list)
 {
-    for (const char *path = list->data; path < list->data + list->size;) {
+    for (const char *path = list->data; path && path < list->data + list->size;) {
         const char *listed_hash = path + strlen(path) + 1;
         struct bytes text;
         XXH128_hash_t hash;

@@ -114,9 +114,10 @@ static hal_status write_defines(const hal_pipeline_desc *desc, char **text)
     char *end = *text = calloc(size, 1);
     if (!end)
         return FAIL_NO_MEMORY();
-    for (const hal_define *define = desc->defines; define < desc->defines + desc->define_count;
-         define++)
+    for (uint32_t i = 0; i < desc->define_count; i++) {
+        const hal_define *define = &desc->defines[i];
         end += sprintf(end, "#define %s %s\n", define->name, define->value ? define->value : "1");
+    }
     return HAL_OK;
 }
 

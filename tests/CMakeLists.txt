@@ -10,6 +10,8 @@ function(hal_add_test name)
   add_executable(test_${name} ${ARGN})
   target_link_libraries(test_${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND test_${name})
+  # Criterion passes a test whose process has a finding only as it exits.
+  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "SUMMARY: [A-Za-z]+Sanitizer")
 endfunction()
 
 add_subdirectory(api)

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_BINDINGS 5
+#define MAX_BINDINGS 16
 #define MAX_PUSH_WORDS 4
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
@@ -74,16 +74,28 @@ typedef struct contender {
     buffer (*buffer_create)(uint64_t size);
     void (*buffer_release)(buffer released);
     /* These two are called on an idle device, and leave it idle. */
-    void (*upload)(buffer to, const void *data, uint64_t size);
-    void (*download)(buffer from, void *data, uint64_t size);
+    void (*upload)(buffer to, uint64_t offset, const void *data, uint64_t size);
+    void (*download)(buffer from, uint64_t offset, void *data, uint64_t size);
     void (*dispatch)(const dispatch *command);
     void (*wait)(void);
     /* Runs `command` on a buffer that holds `input`, and reads that buffer back. */
     void (*job)(dispatch command, const void *input, void *output, uint64_t size);
 
     /* The rest is optional. */
-    void (*record)(const dispatch *commands, size_t count); /* once in a process */
+    void (*copy)(buffer to, uint64_t to_offset, buffer from, uint64_t from_offset, uint64_t size);
+    void (*fill)(buffer to, uint64_t offset, uint64_t size,
+                 uint32_t word);                            /* a wait follows both */
+    void (*record)(const dispatch *commands, size_t count); /* in place of the last recording */
+    void (*update)(const dispatch *commands, size_t count); /* gives it new push values */
     void (*replay)(void);                                   /* a wait follows each */
+    /* Gives the calling thread a queue of its own, for its dispatches and waits. */
+    void (*use_own_queue)(void);
+    buffer (*view_create)(buffer parent, uint64_t offset, uint64_t size);
+    buffer (*managed_create)(uint64_t size);
+    void *(*map)(buffer managed); /* waits for the device */
+    void (*unmap)(void);
+    void (*prefetch)(buffer managed, uint64_t size, bool to_host);
+    void (*managed_release)(buffer managed);
     void (*trim)(void);
     memory_usage (*memory)(void);
     uint32_t max_live_buffers; /* where many more would pass a limit or take seconds to make */

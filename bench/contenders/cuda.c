@@ -5,7 +5,9 @@
 
 #define CHECK(call) check(call, #call)
 
-static CUstream stream;
+static CUdevice device;
+static CUcontext context;
+static _Thread_local CUstream stream;
 static CUmemoryPool pool;
 static CUgraphExec recording;
 
@@ -16,6 +18,12 @@ static void check(CUresult result, const char *call)
     const char *name = NULL;
     cuGetErrorName(result, &name);
     FAIL("%s: %s (%d)", call, name ? name : "unknown error", (int)result);
+}
+
+static void use_own_queue(void)
+{
+    CHECK(cuCtxSetCurrent(context));
+    CHECK(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
 }
 
 static void open_device(const device_request *request, device_id *opened)
@@ -37,12 +45,11 @@ static void open_device(const device_request *request, device_id *opened)
     const size_t chosen = device_choose(&request->device, found, count);
     *opened = found[chosen];
 
-    CUcontext context;
+    device = devices[chosen];
     cuuint64_t keep_everything = UINT64_MAX;
-    CHECK(cuDevicePrimaryCtxRetain(&context, devices[chosen]));
-    CHECK(cuCtxSetCurrent(context));
-    CHECK(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
-    CHECK(cuDeviceGetDefaultMemPool(&pool, devices[chosen]));
+    CHECK(cuDevicePrimaryCtxRetain(&context, device));
+    use_own_queue();
+    CHECK(cuDeviceGetDefaultMemPool(&pool, device));
     CHECK(cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep_everything));
 }
 
@@ -78,16 +85,26 @@ static void wait_idle(void)
 
 /* cuMemcpyHtoD may return before ordinary memory has reached the device, so the wait is needed
  * either way; this form also follows the allocation on its stream. */
-static void upload(buffer to, const void *data, uint64_t size)
+static void upload(buffer to, uint64_t offset, const void *data, uint64_t size)
 {
-    CHECK(cuMemcpyHtoDAsync(to.address, data, size, stream));
+    CHECK(cuMemcpyHtoDAsync(to.address + offset, data, size, stream));
     wait_idle();
 }
 
-static void download(buffer from, void *data, uint64_t size)
+static void download(buffer from, uint64_t offset, void *data, uint64_t size)
 {
-    CHECK(cuMemcpyDtoHAsync(data, from.address, size, stream));
+    CHECK(cuMemcpyDtoHAsync(data, from.address + offset, size, stream));
     wait_idle();
+}
+
+static void copy(buffer to, uint64_t to_offset, buffer from, uint64_t from_offset, uint64_t size)
+{
+    CHECK(cuMemcpyDtoDAsync(to.address + to_offset, from.address + from_offset, size, stream));
+}
+
+static void fill(buffer to, uint64_t offset, uint64_t size, uint32_t word)
+{
+    CHECK(cuMemsetD32Async(to.address + offset, word, size / sizeof word, stream));
 }
 
 static void launch(const dispatch *command)
@@ -107,24 +124,69 @@ static void job(dispatch command, const void *input, void *output, uint64_t size
     const buffer data = command.buffers[0] = buffer_create(size);
     CHECK(cuMemcpyHtoDAsync(data.address, input, size, stream));
     launch(&command);
-    download(data, output, size);
+    download(data, 0, output, size);
     buffer_release(data);
 }
 
-static void record(const dispatch *commands, size_t count)
+static CUgraph capture(const dispatch *commands, size_t count)
 {
     CUgraph graph;
     CHECK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL));
     for (size_t i = 0; i < count; i++)
         launch(&commands[i]);
     CHECK(cuStreamEndCapture(stream, &graph));
+    return graph;
+}
+
+static void record(const dispatch *commands, size_t count)
+{
+    CUgraph graph = capture(commands, count);
+    if (recording)
+        CHECK(cuGraphExecDestroy(recording));
     CHECK(cuGraphInstantiateWithFlags(&recording, graph, 0));
+    CHECK(cuGraphDestroy(graph));
+}
+
+static void update(const dispatch *commands, size_t count)
+{
+    CUgraph graph = capture(commands, count);
+    CUgraphExecUpdateResultInfo result;
+    CHECK(cuGraphExecUpdate(recording, graph, &result));
     CHECK(cuGraphDestroy(graph));
 }
 
 static void replay(void)
 {
     CHECK(cuGraphLaunch(recording, stream));
+}
+
+static buffer managed_create(uint64_t size)
+{
+    CUdeviceptr address;
+    CHECK(cuMemAllocManaged(&address, size, CU_MEM_ATTACH_GLOBAL));
+    return (buffer){.address = address};
+}
+
+static void *map(buffer managed)
+{
+    wait_idle();
+    return managed.object;
+}
+
+static void prefetch(buffer managed, uint64_t size, bool to_host)
+{
+#if CUDA_VERSION >= 13000
+    CUmemLocation place = {to_host ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE,
+                           device};
+    CHECK(cuMemPrefetchAsync(managed.address, size, place, 0, stream));
+#else
+    CHECK(cuMemPrefetchAsync(managed.address, size, to_host ? CU_DEVICE_CPU : device, stream));
+#endif
+}
+
+static void managed_release(buffer managed)
+{
+    CHECK(cuMemFree(managed.address));
 }
 
 static void trim(void)
@@ -152,8 +214,16 @@ const contender bench_contender = {
     .dispatch = launch,
     .wait = wait_idle,
     .job = job,
+    .copy = copy,
+    .fill = fill,
     .record = record,
+    .update = update,
     .replay = replay,
+    .use_own_queue = use_own_queue,
+    .managed_create = managed_create,
+    .map = map,
+    .prefetch = prefetch,
+    .managed_release = managed_release,
     .trim = trim,
     .memory = memory,
 };

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 static hal_device *device;
-static hal_queue *queue;
+static _Thread_local hal_queue *queue;
 
 static void check(hal_status status)
 {
@@ -55,21 +55,32 @@ static void wait_idle(void)
     check(hal_queue_wait(queue));
 }
 
-static void upload(buffer to, const void *data, uint64_t size)
+static void upload(buffer to, uint64_t offset, const void *data, uint64_t size)
 {
-    check(hal_queue_upload(queue, to.object, 0, data, size));
+    check(hal_queue_upload(queue, to.object, offset, data, size));
     wait_idle();
 }
 
-static void download(buffer from, void *data, uint64_t size)
+static void download(buffer from, uint64_t offset, void *data, uint64_t size)
 {
-    check(hal_download(from.object, data, size));
+    check(hal_queue_download(queue, from.object, offset, data, size));
+    wait_idle();
+}
+
+static void copy(buffer to, uint64_t to_offset, buffer from, uint64_t from_offset, uint64_t size)
+{
+    check(hal_queue_copy(queue, to.object, to_offset, from.object, from_offset, size));
+}
+
+static void fill(buffer to, uint64_t offset, uint64_t size, uint32_t word)
+{
+    check(hal_queue_fill(queue, to.object, offset, size, word));
 }
 
 /* The result points into `buffers` and `command`. */
 static hal_dispatch_desc describe(const dispatch *command, hal_buffer *buffers[MAX_BINDINGS])
 {
-    for (size_t i = 0; i < MAX_BINDINGS; i++)
+    for (size_t i = 0; i < command->kernel->buffer_count; i++)
         buffers[i] = command->buffers[i].object;
     return (hal_dispatch_desc){
         .pipeline = command->kernel->object,
@@ -91,12 +102,19 @@ static hal_graph *graph;
 
 static void record(const dispatch *commands, size_t count)
 {
+    hal_graph_release(graph);
     check(hal_graph_create(device, "replay", &graph));
     for (const dispatch *command = commands; command < commands + count; command++) {
         hal_buffer *buffers[MAX_BINDINGS];
         const hal_dispatch_desc desc = describe(command, buffers);
         check(hal_graph_dispatch(graph, &desc, command->groups[0], command->groups[1], 1));
     }
+}
+
+static void update(const dispatch *commands, size_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        check(hal_graph_set_push(graph, i, commands[i].push, commands[i].kernel->push_size));
 }
 
 static void replay(void)
@@ -112,6 +130,45 @@ static void job(dispatch command, const void *input, void *output, uint64_t size
     enqueue(&command);
     check(hal_download(data, output, size));
     hal_buffer_release(data);
+}
+
+static void use_own_queue(void)
+{
+    check(hal_queue_create(device, &queue));
+}
+
+static buffer view_create(buffer parent, uint64_t offset, uint64_t size)
+{
+    hal_buffer *view;
+    check(hal_buffer_view(parent.object, offset, size, &view));
+    return (buffer){.object = view};
+}
+
+static buffer managed_create(uint64_t size)
+{
+    hal_buffer *created;
+    check(hal_buffer_create(device, &(hal_buffer_desc){.size = size, .kind = HAL_MEMORY_MANAGED},
+                            &created));
+    return (buffer){.object = created};
+}
+
+static hal_mapping *mapping;
+
+static void *map(buffer managed)
+{
+    check(hal_buffer_map(managed.object, 0, hal_buffer_size(managed.object), HAL_ACCESS_READ_WRITE,
+                         &mapping));
+    return mapping->data;
+}
+
+static void unmap(void)
+{
+    check(hal_buffer_unmap(mapping));
+}
+
+static void prefetch(buffer managed, uint64_t size, bool to_host)
+{
+    check(hal_queue_prefetch(queue, managed.object, 0, size, to_host ? HAL_HOST : device));
 }
 
 static void trim(void)
@@ -140,8 +197,18 @@ const contender libhal_contender = {
     .dispatch = enqueue,
     .wait = wait_idle,
     .job = job,
+    .copy = copy,
+    .fill = fill,
     .record = record,
+    .update = update,
     .replay = replay,
+    .use_own_queue = use_own_queue,
+    .view_create = view_create,
+    .managed_create = managed_create,
+    .map = map,
+    .unmap = unmap,
+    .prefetch = prefetch,
+    .managed_release = buffer_release,
     .trim = trim,
     .memory = memory,
 };

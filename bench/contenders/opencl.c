@@ -16,7 +16,7 @@ typedef struct bound_kernel {
 
 static cl_device_id device;
 static cl_context context;
-static cl_command_queue queue;
+static _Thread_local cl_command_queue queue;
 static uint64_t release_count;
 
 static void check(cl_int status, const char *call)
@@ -35,6 +35,13 @@ static device_id identify(cl_device_id candidate)
     if (clGetDeviceInfo(candidate, CL_DEVICE_UUID_KHR, sizeof id.uuid, id.uuid, NULL) != CL_SUCCESS)
         memset(id.uuid, 0, sizeof id.uuid);
     return id;
+}
+
+static void use_own_queue(void)
+{
+    cl_int status;
+    queue = clCreateCommandQueue(context, device, 0, &status);
+    check(status, "clCreateCommandQueue");
 }
 
 static void open_device(const device_request *request, device_id *opened)
@@ -59,8 +66,7 @@ static void open_device(const device_request *request, device_id *opened)
     cl_int status;
     context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
     check(status, "clCreateContext");
-    queue = clCreateCommandQueue(context, device, 0, &status);
-    check(status, "clCreateCommandQueue");
+    use_own_queue();
 }
 
 static cl_program build(const char *source)
@@ -117,15 +123,26 @@ static void wait_idle(void)
 }
 
 /* A blocking write promises only that `data` has been read. */
-static void upload(buffer to, const void *data, uint64_t size)
+static void upload(buffer to, uint64_t offset, const void *data, uint64_t size)
 {
-    CHECK(clEnqueueWriteBuffer(queue, to.object, CL_FALSE, 0, size, data, 0, NULL, NULL));
+    CHECK(clEnqueueWriteBuffer(queue, to.object, CL_FALSE, offset, size, data, 0, NULL, NULL));
     wait_idle();
 }
 
-static void download(buffer from, void *data, uint64_t size)
+static void download(buffer from, uint64_t offset, void *data, uint64_t size)
 {
-    CHECK(clEnqueueReadBuffer(queue, from.object, CL_TRUE, 0, size, data, 0, NULL, NULL));
+    CHECK(clEnqueueReadBuffer(queue, from.object, CL_TRUE, offset, size, data, 0, NULL, NULL));
+}
+
+static void copy(buffer to, uint64_t to_offset, buffer from, uint64_t from_offset, uint64_t size)
+{
+    CHECK(clEnqueueCopyBuffer(queue, from.object, to.object, from_offset, to_offset, size, 0, NULL,
+                              NULL));
+}
+
+static void fill(buffer to, uint64_t offset, uint64_t size, uint32_t word)
+{
+    CHECK(clEnqueueFillBuffer(queue, to.object, &word, sizeof word, offset, size, 0, NULL, NULL));
 }
 
 static void enqueue(const dispatch *command)
@@ -152,7 +169,7 @@ static void job(dispatch command, const void *input, void *output, uint64_t size
 {
     command.buffers[0] = create(CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, size, input);
     enqueue(&command);
-    download(command.buffers[0], output, size);
+    download(command.buffers[0], 0, output, size);
     buffer_release(command.buffers[0]);
 }
 
@@ -166,5 +183,8 @@ const contender bench_contender = {
     .dispatch = enqueue,
     .wait = wait_idle,
     .job = job,
+    .copy = copy,
+    .fill = fill,
+    .use_own_queue = use_own_queue,
     .max_live_buffers = 16384,
 };

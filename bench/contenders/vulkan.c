@@ -342,29 +342,36 @@ static void barrier(const encoder *to, scope before, scope after)
     vkCmdPipelineBarrier(to->commands, before.stage, after.stage, 0, 1, &memory, 0, NULL, 0, NULL);
 }
 
-static void copy(const allocation *to, const allocation *from, uint64_t size)
+static void copy(buffer to, uint64_t to_offset, buffer from, uint64_t from_offset, uint64_t size)
 {
-    vkCmdCopyBuffer(open_batch()->commands, from->handle, to->handle, 1,
-                    &(VkBufferCopy){.size = size});
+    const allocation *target = to.object, *source = from.object;
+    vkCmdCopyBuffer(open_batch()->commands, source->handle, target->handle, 1,
+                    &(VkBufferCopy){from_offset, to_offset, size});
 }
 
-static void stage_upload(const allocation *to, const void *data, uint64_t size)
+static void fill(buffer to, uint64_t offset, uint64_t size, uint32_t word)
+{
+    const allocation *target = to.object;
+    vkCmdFillBuffer(open_batch()->commands, target->handle, offset, size, word);
+}
+
+static void stage_upload(buffer to, uint64_t offset, const void *data, uint64_t size)
 {
     grow_staging(size);
     memcpy(staging.mapped, data, size);
-    copy(to, &staging, size);
+    copy(to, offset, (buffer){.object = &staging}, 0, size);
 }
 
-static void upload(buffer to, const void *data, uint64_t size)
+static void upload(buffer to, uint64_t offset, const void *data, uint64_t size)
 {
-    stage_upload(to.object, data, size);
+    stage_upload(to, offset, data, size);
     wait_idle();
 }
 
-static void download(buffer from, void *data, uint64_t size)
+static void download(buffer from, uint64_t offset, void *data, uint64_t size)
 {
     grow_staging(size);
-    copy(&staging, from.object, size);
+    copy((buffer){.object = &staging}, 0, from, offset, size);
     barrier(&batch, transfer, host);
     wait_idle();
     memcpy(data, staging.mapped, size);
@@ -387,7 +394,7 @@ static void bind_buffers(encoder *to, const dispatch *command, VkPipelineLayout 
         };
     }
     push_descriptor_set(to->commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, count, writes);
-    memcpy(to->bound_buffers, command->buffers, sizeof to->bound_buffers);
+    memcpy(to->bound_buffers, command->buffers, count * sizeof *to->bound_buffers);
 }
 
 static bool has_buffers(const encoder *to, const dispatch *command)
@@ -423,11 +430,11 @@ static void job(dispatch command, const void *input, void *output, uint64_t size
 {
     grow(&job_data, size, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
     command.buffers[0].object = &job_data;
-    stage_upload(&job_data, input, size);
+    stage_upload(command.buffers[0], 0, input, size);
     barrier(&batch, transfer, shader);
     enqueue(&command);
     barrier(&batch, shader, transfer);
-    download(command.buffers[0], output, size);
+    download(command.buffers[0], 0, output, size);
 }
 
 static void record(const dispatch *commands, size_t count)
@@ -453,7 +460,10 @@ const contender bench_contender = {
     .dispatch = enqueue,
     .wait = wait_idle,
     .job = job,
+    .copy = copy,
+    .fill = fill,
     .record = record,
+    .update = record,
     .replay = replay,
     .max_live_buffers = 1024, /* maxMemoryAllocationCount may be as low as 4096 */
 };

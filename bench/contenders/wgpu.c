@@ -218,14 +218,16 @@ static void stage_upload(const bindable *to, const uint8_t *data, uint64_t size)
     }
 }
 
-static void upload(buffer to, const void *data, uint64_t size)
+static void upload(buffer to, uint64_t offset, const void *data, uint64_t size)
 {
+    if (offset)
+        FAIL("wgpu has no transfers at odd offsets");
     stage_upload(to.object, data, size);
     wgpuQueueSubmit(queue, 0, NULL);
     wait_idle();
 }
 
-static void download(buffer from, void *data, uint64_t size)
+static void download(buffer from, uint64_t offset, void *data, uint64_t size)
 {
     if (!readback || wgpuBufferGetSize(readback) < size) {
         if (readback)
@@ -234,7 +236,7 @@ static void download(buffer from, void *data, uint64_t size)
     }
     const bindable *source = from.object;
     end_pass();
-    wgpuCommandEncoderCopyBufferToBuffer(open_encoder(), source->handle, 0, readback, 0,
+    wgpuCommandEncoderCopyBufferToBuffer(open_encoder(), source->handle, offset, readback, 0,
                                          padded(size));
     submit();
     wgpuBufferMapAsync(readback, WGPUMapMode_Read, 0, padded(size),
@@ -280,7 +282,7 @@ static void job(dispatch command, const void *input, void *output, uint64_t size
     command.buffers[0].object = &data;
     stage_upload(&data, input, size);
     enqueue(&command);
-    download(command.buffers[0], output, size);
+    download(command.buffers[0], 0, output, size);
     bindable_release(&data);
 }
 

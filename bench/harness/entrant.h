@@ -6,7 +6,7 @@
 #include "contenders/contender.h"
 #include "measure.h"
 
-#define MAX_CASES 32
+#define MAX_CASES 80
 
 typedef enum backend { BACKEND_CUDA, BACKEND_VULKAN, BACKEND_OPENCL, BACKEND_COUNT } backend;
 extern const char *const backend_names[BACKEND_COUNT];

@@ -74,12 +74,12 @@ static void print_table(const table *shown)
 {
     if (shown->row_count == 0)
         return;
-    printf("\n%-34s", shown->name);
+    printf("\n%-40s", shown->name);
     for (size_t c = 0; c < MAX_COLUMNS && shown->columns[c]; c++)
         printf(" %9s  +/-", shown->columns[c]);
     printf("  speed (target)\n");
     for (const row *line = shown->rows; line < shown->rows + shown->row_count; line++) {
-        printf("%-7s%-19s%8s", line->backend, line->workload, line->unit.name);
+        printf("%-7s%-25s%8s", line->backend, line->workload, line->unit.name);
         for (size_t c = 0; c < MAX_COLUMNS && shown->columns[c]; c++)
             print_figure(&line->figures[c], line->unit);
         print_goals(line->goals);

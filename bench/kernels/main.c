@@ -1,7 +1,8 @@
 /* bench_kernels: GLSL through libhal, beside hand-written CUDA and plain Vulkan. */
 #include "harness/options.h"
+#include "harness/report.h"
+#include "harness/starts.h"
 #include "problems.h"
-#include "starting.h"
 
 #include <math.h>
 
@@ -62,7 +63,7 @@ static void run_batch(void *state)
 static buffer buffer_holding(const contender *api, const void *words, size_t count)
 {
     const buffer made = api->buffer_create(count * sizeof(uint32_t));
-    api->upload(made, words, count * sizeof(uint32_t));
+    api->upload(made, 0, words, count * sizeof(uint32_t));
     return made;
 }
 
@@ -113,7 +114,7 @@ static figure run_problem(const contender *api, size_t index, void *context)
     static uint32_t *words; /* kept: touching new pages takes longer than the download */
     if (!words)
         words = allocate(sizeof *words * run->given.side * run->given.side);
-    api->download(result, words, posed->result_words * sizeof *words);
+    api->download(result, 0, words, posed->result_words * sizeof *words);
     problem_check(posed, &run->given, run->probes[which], words, state.dispatch_count);
     api->buffer_release(result);
     return timing;
@@ -185,6 +186,26 @@ static void add_rows(table *to, const session *run, backend on)
            sizeof means);
 }
 
+static void create_kernel(const contender *api, void *created)
+{
+    api->kernel_create(created);
+}
+
+static void add_starts(table *to, entrant *runner, backend on, kernel created, unsigned timeout)
+{
+    enum { TARGET = 30 };
+    runner->name = "libhal";
+    runner->request.backend = backend_names[on];
+    const starts timed =
+        time_starts(runner, &(timed_start){create_kernel, &created, false}, timeout);
+    if (!runner->opened)
+        return;
+    row *line = table_add(to, backend_names[on], created.name, (unit){"ms", 1e3, false});
+    line->figures[0] = timed.cold;
+    line->figures[1] = timed.warm;
+    line->goals[0] = (goal){"cold", TARGET, speed_ratio(&timed.warm, &timed.cold)};
+}
+
 int main(int argc, char **argv)
 {
     const char *workload_names[PROBLEM_COUNT + 1] = {[START_WORKLOAD] = "start"};
@@ -220,8 +241,8 @@ int main(int argc, char **argv)
         }
         run->entrants[on][START_ENTRANT].unlisted = run->problem_count > 0;
         if (chosen(run->chosen.workloads, START_WORKLOAD))
-            time_starts(&tables[1], &run->entrants[on][START_ENTRANT], on,
-                        problem_describe(START_PROBLEM, &run->given).kernel, run->chosen.timeout);
+            add_starts(&tables[1], &run->entrants[on][START_ENTRANT], on,
+                       problem_describe(START_PROBLEM, &run->given).kernel, run->chosen.timeout);
     }
     inputs_destroy(&run->given);
     return report(&run->entrants[0][0], (size_t)BACKEND_COUNT * ENTRANT_COUNT, tables,

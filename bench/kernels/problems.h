@@ -32,7 +32,7 @@ typedef struct probe {
 
 typedef struct problem {
     kernel kernel; /* binding 0 is the result */
-    input_name sources[MAX_BINDINGS - 1];
+    input_name sources[2];
     uint32_t groups[2];
     uint32_t push[MAX_PUSH_WORDS];
     size_t result_words;

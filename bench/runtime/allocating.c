@@ -67,11 +67,11 @@ static uint32_t draw_contents(const churn *pool, uint32_t slot, uint8_t contents
 static void check_buffers(const churn *pool)
 {
     static uint8_t expected[CHECKED_SIZE], found[CHECKED_SIZE];
-    for (uint32_t slot = 0; slot < CHECKED_BUFFERS; slot++)
-        pool->api->upload(pool->buffers[slot], expected, draw_contents(pool, slot, expected));
-    for (uint32_t slot = 0; slot < CHECKED_BUFFERS; slot++) {
+    for (uint32_t slot = 0; slot < CHECKED_BUFFERS && slot < pool->live_count; slot++)
+        pool->api->upload(pool->buffers[slot], 0, expected, draw_contents(pool, slot, expected));
+    for (uint32_t slot = 0; slot < CHECKED_BUFFERS && slot < pool->live_count; slot++) {
         const uint32_t size = draw_contents(pool, slot, expected);
-        pool->api->download(pool->buffers[slot], found, size);
+        pool->api->download(pool->buffers[slot], 0, found, size);
         if (memcmp(found, expected, size) != 0)
             FAIL("wrong result: a buffer of %u bytes lost its contents", pool->sizes[slot]);
     }
@@ -145,5 +145,5 @@ figure run_alloc(const task *given)
 
 figure run_alloc_many(const task *given)
 {
-    return run_churn(given, 100000, 64 << 10);
+    return run_churn(given, (uint32_t)given->size, 64 << 10);
 }

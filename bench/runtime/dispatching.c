@@ -1,30 +1,20 @@
 /* The workloads that run the tiny kernel. */
+#include "tiny.h"
 #include "workloads.h"
 
-#include <stdio.h>
-
-#define GROUP_SIZE 256
-#define KERNEL_COUNT 16
 #define MAX_BUFFERS 64
 #define MAX_GROUPS 256
 #define MAX_DISPATCHES 1000
 #define JOB_WORDS 1024
 
-extern const kernel_code tiny_code;
-
 typedef struct pattern {
     uint32_t dispatches; /* between waits */
     uint32_t buffers;
     uint32_t groups;
-    bool at_random; /* kernel, buffer and grid; else buffers take turns */
-    bool recorded;
+    uint32_t kernels; /* if set, kernel, buffer and grid are drawn at random */
+    enum { DIRECT, REPLAYED, RECORDED_ANEW, UPDATED } graph;
     bool timed_whole;
 } pattern;
-
-/* What all dispatches so far did to one group's words: word * factor + addend. */
-typedef struct effect {
-    uint32_t factor, addend;
-} effect;
 
 typedef struct sequence {
     const contender *api;
@@ -36,34 +26,14 @@ typedef struct sequence {
     effect effects[MAX_BUFFERS][MAX_GROUPS];
 } sequence;
 
-static const kernel *tiny_kernel(const contender *api, uint32_t index)
-{
-    static kernel kernels[KERNEL_COUNT];
-    static char names[KERNEL_COUNT][16];
-    if (!kernels[index].object) {
-        const uint32_t factor = 2 * index + 3; /* odd, so that no bit is ever lost */
-        snprintf(names[index], sizeof *names, "tiny_%u", factor);
-        kernels[index] = (kernel){
-            .code = &tiny_code,
-            .name = names[index],
-            .constant = factor,
-            .group_size = {GROUP_SIZE, 1},
-            .buffer_count = 1,
-            .push_size = sizeof(uint32_t),
-        };
-        api->kernel_create(&kernels[index]);
-    }
-    return &kernels[index];
-}
-
 static void draw_commands(sequence *run)
 {
     const pattern *shape = &run->shape;
     uint64_t written = 0; /* a bit for each buffer, since the last barrier */
     for (uint32_t i = 0; i < shape->dispatches; i++) {
         uint32_t variant = 0, target = i % shape->buffers, groups = shape->groups;
-        if (shape->at_random) {
-            variant = random_below(&run->random, KERNEL_COUNT);
+        if (shape->kernels) {
+            variant = random_below(&run->random, shape->kernels);
             target = random_below(&run->random, shape->buffers);
             groups = 1 + random_below(&run->random, shape->groups);
         }
@@ -83,7 +53,7 @@ static void draw_commands(sequence *run)
 static void prepare_sequence(void *state)
 {
     sequence *run = state;
-    if (!run->shape.recorded)
+    if (run->shape.graph != REPLAYED)
         draw_commands(run);
     for (uint32_t i = 0; i < run->shape.dispatches; i++) {
         const dispatch *command = &run->commands[i];
@@ -97,7 +67,11 @@ static void prepare_sequence(void *state)
 static void run_sequence(void *state)
 {
     const sequence *run = state;
-    if (run->shape.recorded)
+    if (run->shape.graph == RECORDED_ANEW)
+        run->api->record(run->commands, run->shape.dispatches);
+    if (run->shape.graph == UPDATED)
+        run->api->update(run->commands, run->shape.dispatches);
+    if (run->shape.graph != DIRECT)
         run->api->replay();
     else
         for (uint32_t i = 0; i < run->shape.dispatches; i++)
@@ -105,19 +79,12 @@ static void run_sequence(void *state)
     run->api->wait();
 }
 
-static void check_words(const uint32_t *before, const uint32_t *after, size_t count, effect applied)
-{
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t expected = before[i] * applied.factor + applied.addend;
-        if (after[i] != expected)
-            FAIL("wrong result: 0x%08x, not 0x%08x", after[i], expected);
-    }
-}
-
 static figure run_pattern(const task *given, pattern shape)
 {
     static uint32_t before[MAX_GROUPS][GROUP_SIZE], after[MAX_GROUPS][GROUP_SIZE];
     static sequence run;
+    if (shape.graph != DIRECT && !given->api->record)
+        return (figure){.state = FIGURE_ABSENT};
     const contender *api = run.api = given->api;
     const size_t size = shape.groups * sizeof *before;
     run.shape = shape;
@@ -125,11 +92,13 @@ static figure run_pattern(const task *given, pattern shape)
     random_fill(&run.random, before, size);
     for (uint32_t b = 0; b < shape.buffers; b++) {
         run.buffers[b] = api->buffer_create(size);
-        api->upload(run.buffers[b], before, size);
+        api->upload(run.buffers[b], 0, before, size);
         for (uint32_t g = 0; g < shape.groups; g++)
             run.effects[b][g] = (effect){.factor = 1};
     }
-    if (shape.recorded) {
+    for (uint32_t i = 0; i < shape.kernels; i++)
+        tiny_kernel(api, i);
+    if (shape.graph != DIRECT) {
         draw_commands(&run);
         api->record(run.commands, shape.dispatches);
     }
@@ -139,7 +108,7 @@ static figure run_pattern(const task *given, pattern shape)
     const figure result = measure(&timed, given->seconds);
 
     for (uint32_t b = 0; b < shape.buffers; b++) {
-        api->download(run.buffers[b], after, size);
+        api->download(run.buffers[b], 0, after, size);
         for (uint32_t g = 0; g < shape.groups; g++)
             check_words(before[g], after[g], GROUP_SIZE, run.effects[b][g]);
         api->buffer_release(run.buffers[b]);
@@ -160,15 +129,33 @@ figure run_fan(const task *given)
 figure run_irregular(const task *given)
 {
     return run_pattern(
-        given, (pattern){.dispatches = 1000, .buffers = 64, .groups = 4, .at_random = true});
+        given, (pattern){.dispatches = 1000, .buffers = 64, .groups = 4, .kernels = FACTOR_COUNT});
+}
+
+figure run_pipelines(const task *given)
+{
+    return run_pattern(given, (pattern){.dispatches = 1000,
+                                        .buffers = 64,
+                                        .groups = 4,
+                                        .kernels = (uint32_t)given->size});
 }
 
 figure run_replay(const task *given)
 {
-    if (!given->api->record)
-        return (figure){.state = FIGURE_ABSENT};
     return run_pattern(given,
-                       (pattern){.dispatches = 1000, .buffers = 1, .groups = 1, .recorded = true});
+                       (pattern){.dispatches = 1000, .buffers = 1, .groups = 1, .graph = REPLAYED});
+}
+
+figure run_record(const task *given)
+{
+    return run_pattern(
+        given, (pattern){.dispatches = 1000, .buffers = 1, .groups = 1, .graph = RECORDED_ANEW});
+}
+
+figure run_update(const task *given)
+{
+    return run_pattern(given,
+                       (pattern){.dispatches = 1000, .buffers = 1, .groups = 1, .graph = UPDATED});
 }
 
 figure run_step(const task *given)
@@ -212,12 +199,24 @@ static void do_job(void *state)
     next->ran = true;
 }
 
+static job job_for(const contender *api)
+{
+    return (job){.api = api,
+                 .command = {.kernel = tiny_kernel(api, 0), .groups = {JOB_WORDS / GROUP_SIZE, 1}}};
+}
+
+void run_first_job(const contender *api, void *context)
+{
+    (void)context;
+    job state = job_for(api);
+    prepare_job(&state);
+    do_job(&state);
+    check_job(&state);
+}
+
 figure run_job(const task *given)
 {
-    job state = {
-        .api = given->api,
-        .command = {.kernel = tiny_kernel(given->api, 0), .groups = {JOB_WORDS / GROUP_SIZE, 1}},
-    };
+    job state = job_for(given->api);
     const figure result = measure(&(trial){prepare_job, do_job, &state, 1}, given->seconds);
     check_job(&state);
     return result;

@@ -1,5 +1,6 @@
 /* bench_runtime: what libhal's calls cost, beside plain native code and wgpu-native. */
 #include "harness/options.h"
+#include "harness/starts.h"
 #include "workloads.h"
 
 #include <inttypes.h>
@@ -7,6 +8,9 @@
 
 #define TRANSFER_SIZE (UINT64_C(256) << 20)
 #define FLOOR 0.9 /* against plain, on CPU drivers and at every size of the sweep */
+
+#define SKEW 3
+#define LARGEST_ON_CPU (UINT64_C(1) << 30)
 
 enum { LIBHAL, PLAIN, WGPU, CONTENDER_COUNT };
 static const char *const contender_names[] = {"libhal", "plain", "wgpu"};
@@ -19,36 +23,61 @@ typedef enum workload_kind {
     TRANSFERRING
 } workload_kind;
 
+#define MAX_SIZES 10
+#define SMALL_SIZES 4, 4099, 65539, 300007, 1048583, 4194319
+
 typedef struct workload {
     const char *name;
     figure (*run)(const task *given);
     workload_kind kind;
     double over_plain[BACKEND_COUNT]; /* the targets on a GPU, as ratios of speed */
     double over_wgpu[BACKEND_COUNT];
+    uint64_t size;             /* for the targets; 0 leaves the workload to the sweep */
+    uint64_t sweep[MAX_SIZES]; /* sizes that nothing was tuned to */
 } workload;
 
 static const workload workloads[] = {
-    {"chain", run_chain, DISPATCHING, {3, 1.5, 0.95}, {2.2, 1}},
-    {"fan", run_fan, DISPATCHING, {6.5, 0, 0.95}, {3, 2}},
-    {"irregular", run_irregular, DISPATCHING, {0.95, 1, 0.95}, {0}},
-    {"step", run_step, DISPATCHING, {2.2, 1.2, 0.95}, {0}},
-    {"replay", run_replay, REPLAYING, {1.3, 0.95, 0.95}, {0}},
-    {"roundtrip", run_roundtrip, DISPATCHING, {0.95, 2.5, 0.95}, {0, 4}},
-    {"job", run_job, DISPATCHING, {1.3, 2, 1.3}, {0, 3}},
-    {"solver", run_solver, SOLVING, {2}, {0}},
-    {"alloc", run_alloc, ALLOCATING, {10, 10, 10}, {0}},
-    {"alloc-many", run_alloc_many, ALLOCATING, {10, 10, 10}, {0}},
-    {"upload", run_upload, TRANSFERRING, {4.5, 4, 4}, {0}},
-    {"download", run_download, TRANSFERRING, {2.6, 4, 2.5}, {0}},
+    {"chain", run_chain, DISPATCHING, {3, 1.5, 0.95}, {2.2, 1}, .size = 1},
+    {"fan", run_fan, DISPATCHING, {6.5, 0, 0.95}, {3, 2}, .size = 1},
+    {"irregular", run_irregular, DISPATCHING, {0.95, 1, 0.95}, .size = 1},
+    {"step", run_step, DISPATCHING, {2.2, 1.2, 0.95}, .size = 1},
+    {"replay", run_replay, REPLAYING, {1.3, 0.95, 0.95}, .size = 1},
+    {"roundtrip", run_roundtrip, DISPATCHING, {0.95, 2.5, 0.95}, {0, 4}, .size = 1},
+    {"job", run_job, DISPATCHING, {1.3, 2, 1.3}, {0, 3}, .size = 1},
+    {"solver", run_solver, SOLVING, {2}, .size = 1},
+    {"alloc", run_alloc, ALLOCATING, {10, 10, 10}, .size = 1},
+    {"alloc-many", run_alloc_many, ALLOCATING, {10, 10, 10}, .size = 100000, .sweep = {10, 1000}},
+    {"upload",
+     run_upload,
+     TRANSFERRING,
+     {4.5, 4, 4},
+     .size = TRANSFER_SIZE,
+     .sweep = {SMALL_SIZES, 16777259, 100000007, 4290000007}},
+    {"download",
+     run_download,
+     TRANSFERRING,
+     {2.6, 4, 2.5},
+     .size = TRANSFER_SIZE,
+     .sweep = {SMALL_SIZES, 16777259, 100000007, 4290000007}},
+    {"download-fresh", run_download_fresh, TRANSFERRING, .sweep = {1048583, 100000007}},
+    {"copy", run_copy, TRANSFERRING, .sweep = {4099, 4194319, 100000007}},
+    {"fill", run_fill, TRANSFERRING, .sweep = {4100, 4194316, 100000004}},
+    {"managed", run_managed, TRANSFERRING, .sweep = {20971520}},
+    {"prefetched", run_prefetched, TRANSFERRING, .sweep = {20971520}},
+    {"map", run_map, DISPATCHING, .sweep = {4099}},
+    {"record", run_record, DISPATCHING, .sweep = {1000}},
+    {"update", run_update, DISPATCHING, .sweep = {1000}},
+    {"bindings", run_bindings, DISPATCHING, .sweep = {MAX_BINDINGS}},
+    {"pipelines", run_pipelines, DISPATCHING, .sweep = {1, 1000}},
+    {"views", run_views, DISPATCHING, .sweep = {10, 100000}},
+    {"threads", run_threads, DISPATCHING, .sweep = {1, 4, 16}},
+    {"start", NULL, DISPATCHING, .size = 0},
 };
-
-static const uint64_t sweep_sizes[] = {4,       101,      4099,     65539,     262147, 1048583,
-                                       4194319, 16777259, 67108879, 268435459, 1 << 30};
 
 typedef struct item {
     const workload *work;
     uint64_t size;
-    char name[32];
+    char name[40];
 } item;
 
 typedef struct session {
@@ -59,21 +88,30 @@ typedef struct session {
     const entrant *wgpu[BACKEND_COUNT]; /* one run serves every backend on its device */
     fact facts[BACKEND_COUNT][CONTENDER_COUNT][MAX_CASES][MAX_FACTS];
     fact (*running_facts)[MAX_FACTS];
-    const char *running;
+    const entrant *running;
+    entrant starter;
 } session;
 
-_Static_assert(2 * COUNT_OF(sweep_sizes) <= MAX_CASES && COUNT_OF(workloads) <= MAX_CASES,
-               "every item needs a figure");
+static void add_item(session *run, const workload *work, uint64_t size)
+{
+    if (run->item_count == MAX_CASES)
+        errx(EXIT_FAILURE, "there are more than %d cases", MAX_CASES);
+    item *added = &run->items[run->item_count++];
+    *added = (item){.work = work, .size = size};
+    snprintf(added->name, sizeof added->name, run->chosen.variant ? "%s %" PRIu64 : "%s",
+             work->name, size);
+}
 
-static void add_items(session *run, uint64_t size, bool sweeping)
+static void add_items(session *run)
 {
     for (size_t i = 0; i < COUNT_OF(workloads); i++) {
-        if (!chosen(run->chosen.workloads, i) || (sweeping && workloads[i].kind != TRANSFERRING))
+        const workload *work = &workloads[i];
+        if (!chosen(run->chosen.workloads, i))
             continue;
-        item *added = &run->items[run->item_count++];
-        *added = (item){.work = &workloads[i], .size = size};
-        snprintf(added->name, sizeof added->name, sweeping ? "%s %" PRIu64 : "%s",
-                 workloads[i].name, size);
+        if (!run->chosen.variant && work->size)
+            add_item(run, work, work->size);
+        for (const uint64_t *size = work->sweep; run->chosen.variant && *size; size++)
+            add_item(run, work, *size);
     }
 }
 
@@ -87,12 +125,13 @@ static figure run_item(const contender *api, size_t index, void *context)
 {
     const session *run = context;
     const item *next = &run->items[index];
+    const char *name = run->running->name;
     /* The solver has kernels only in GLSL with subgroups, and in CUDA. */
-    if (next->work->kind == SOLVING &&
-        (!strcmp(run->running, "opencl") || !strcmp(run->running, "wgpu")))
+    if ((next->work->kind == SOLVING && (!strcmp(name, "opencl") || !strcmp(name, "wgpu"))) ||
+        (next->size > LARGEST_ON_CPU && !run->running->device.is_gpu))
         return (figure){.state = FIGURE_ABSENT};
-    return next->work->run(
-        &(task){api, run->chosen.seconds, next->size, run->running_facts[index]});
+    return next->work->run(&(task){api, run->chosen.seconds, next->size,
+                                   run->chosen.variant ? SKEW : 0, run->running_facts[index]});
 }
 
 static void enter(session *run, backend on, size_t who, const char *name)
@@ -101,7 +140,7 @@ static void enter(session *run, backend on, size_t who, const char *name)
     runner->name = name;
     runner->request =
         (device_request){.backend = backend_names[on], .device = run->entrants[on][LIBHAL].device};
-    run->running = name;
+    run->running = runner;
     run->running_facts = run->facts[on][who];
     const size_t count = chosen(run->chosen.contenders, who) ? run->item_count : 0;
     entrant_run(runner, &(course){count, item_name, run_item, run, run->chosen.timeout, NULL});
@@ -115,8 +154,8 @@ static void run_backend(session *run, backend on)
         enter(run, on, PLAIN, backend_names[on]);
 
     run->wgpu[on] = &own[WGPU];
-    if (!BENCH_HAS_WGPU || !chosen(run->chosen.contenders, WGPU) || on == BACKEND_OPENCL ||
-        !(own[LIBHAL].opened || own[PLAIN].opened))
+    if (!BENCH_HAS_WGPU || run->chosen.variant || !chosen(run->chosen.contenders, WGPU) ||
+        on == BACKEND_OPENCL || !(own[LIBHAL].opened || own[PLAIN].opened))
         return;
     if (same_device(&own[LIBHAL], &run->entrants[BACKEND_CUDA][WGPU]))
         run->wgpu[on] = &run->entrants[BACKEND_CUDA][WGPU];
@@ -169,6 +208,27 @@ static void add_rows(table *to, const session *run, backend on)
     }
 }
 
+/* From a new process to its first result. The plain contenders bring their kernels compiled. */
+static void add_starts(table *to, session *run, backend on)
+{
+    starts timed[PLAIN + 1] = {0};
+    for (size_t who = LIBHAL; who <= PLAIN; who++) {
+        const entrant *earlier = &run->entrants[on][who];
+        run->starter = (entrant){.name = earlier->name, .request = earlier->request};
+        if (earlier->opened)
+            timed[who] = time_starts(&run->starter, &(timed_start){run_first_job, NULL, true},
+                                     run->chosen.timeout);
+    }
+    for (int warm = 0; warm < 2 && run->entrants[on][LIBHAL].opened; warm++) {
+        row *line = table_add(to, backend_names[on], warm ? "start warm" : "start cold",
+                              (unit){"ms", 1e3, false});
+        for (size_t who = LIBHAL; who <= PLAIN; who++)
+            line->figures[who] = warm ? timed[who].warm : timed[who].cold;
+        line->goals[0] =
+            (goal){"plain", 0, speed_ratio(&line->figures[LIBHAL], &line->figures[PLAIN])};
+    }
+}
+
 int main(int argc, char **argv)
 {
     const char *workload_names[COUNT_OF(workloads)];
@@ -179,18 +239,12 @@ int main(int argc, char **argv)
         .workloads = {workload_names, COUNT_OF(workloads)},
         .contenders = {contender_names, CONTENDER_COUNT},
         .variant = "sweep",
-        .variant_help = "time only transfers, at odd sizes from 4 B to 1 GiB",
+        .variant_help = "time every feature, at sizes that nothing was tuned to",
         .seconds = 0.1,
     };
     session *run = shared_zeros(sizeof *run);
     run->chosen = options_parse(&about, argc, argv);
-    if (run->chosen.variant)
-        for (size_t i = 0; i < COUNT_OF(sweep_sizes); i++)
-            add_items(run, sweep_sizes[i], true);
-    else
-        add_items(run, TRANSFER_SIZE, false);
-    if (run->item_count == 0)
-        errx(2, "--sweep needs upload or download among the workloads");
+    add_items(run);
 
     table results = {.name = "workloads"};
     memcpy(results.columns, contender_names, sizeof contender_names);
@@ -199,6 +253,8 @@ int main(int argc, char **argv)
             continue;
         run_backend(run, on);
         add_rows(&results, run, on);
+        if (run->chosen.variant && chosen(run->chosen.workloads, COUNT_OF(workloads) - 1))
+            add_starts(&results, run, on);
     }
     return report(&run->entrants[0][0], BACKEND_COUNT * CONTENDER_COUNT, &results, 1,
                   run->chosen.json, run->chosen.backends_named);

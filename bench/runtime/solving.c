@@ -21,7 +21,7 @@ static void reset(void *state)
     for (enum slot slot = 0; slot < SLOT_COUNT; slot++) {
         for (size_t i = 0; i < COUNT; i++)
             run->values[i] = slot == SOLUTION ? 0.0f : slot == SUMS ? (float)COUNT : 1.0f;
-        run->api->upload(run->buffers[slot], run->values, sizeof run->values);
+        run->api->upload(run->buffers[slot], 0, run->values, sizeof run->values);
     }
 }
 
@@ -33,7 +33,7 @@ static void solve(void *state)
             run->api->dispatch(&run->commands[stage]);
         if (iteration % ITERATIONS_PER_LOOK == 0) {
             run->api->wait();
-            run->api->download(run->buffers[SUMS], run->values, sizeof(float));
+            run->api->download(run->buffers[SUMS], 0, run->values, sizeof(float));
         }
     }
 }
@@ -61,7 +61,7 @@ figure run_solver(const task *given)
     }
 
     const figure result = measure(&(trial){reset, solve, &run, ITERATIONS}, given->seconds);
-    api->download(run.buffers[SOLUTION], run.values, sizeof run.values);
+    api->download(run.buffers[SOLUTION], 0, run.values, sizeof run.values);
     if (!(true_residual(run.values, SIDE) < 0.02))
         FAIL("wrong result: the residual is %g", true_residual(run.values, SIDE));
     for (enum slot slot = 0; slot < SLOT_COUNT; slot++)

@@ -8,7 +8,8 @@
 typedef struct task {
     const contender *api;
     double seconds;
-    uint64_t size; /* of a transfer */
+    uint64_t size; /* in bytes, or the count that a workload varies */
+    uint64_t skew; /* an offset on both sides of a transfer */
     fact *facts;   /* room for MAX_FACTS */
 } task;
 
@@ -17,6 +18,12 @@ figure run_chain(const task *given);
 figure run_fan(const task *given);
 figure run_irregular(const task *given);
 figure run_replay(const task *given);
+figure run_record(const task *given);
+figure run_update(const task *given);
+figure run_pipelines(const task *given);
+figure run_bindings(const task *given);
+figure run_threads(const task *given);
+figure run_views(const task *given);
 
 /* The time of the whole. */
 figure run_step(const task *given);
@@ -24,6 +31,15 @@ figure run_roundtrip(const task *given);
 figure run_job(const task *given);
 figure run_upload(const task *given);
 figure run_download(const task *given);
+figure run_download_fresh(const task *given);
+figure run_copy(const task *given);
+figure run_fill(const task *given);
+figure run_map(const task *given);
+figure run_managed(const task *given);
+figure run_prefetched(const task *given);
+
+/* One job, for a process that has just opened its device. */
+void run_first_job(const contender *api, void *context);
 
 /* The time of one iteration. */
 figure run_solver(const task *given);

@@ -44,9 +44,11 @@ install_packages() {
     "${as_root[@]}" apt-get install -qq -y --no-install-recommends "${missing[@]}"
 }
 
+# build CMAKE_OPTION...
+# shellcheck disable=SC2120 # the options may be left out
 build() {
     # Unlike -G, the variable leaves alone a folder that was set up with another generator.
     if command -v ninja >/dev/null; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
-    cmake -S "$root" -B "$build_dir" ${HAL_WERROR:+"-DHAL_WERROR=$HAL_WERROR"}
-    cmake --build "$build_dir" --parallel "$(nproc)"
+    cmake -S "$root" -B "$build_dir" ${HAL_WERROR:+"-DHAL_WERROR=$HAL_WERROR"} "$@"
+    cmake --build "$build_dir" --parallel "$(nproc)" --target "${HAL_BUILD_TARGET:-all}"
 }

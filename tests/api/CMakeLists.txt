@@ -37,6 +37,13 @@ if(NOT HAL_SANITIZE)
   add_dependencies(test_allocations with_graphs)
 endif()
 
+add_executable(plain_threads
+  faults.c fixture.c job.c sharing.c threads.c ../support/plain/runner.c ../support/support.c)
+target_include_directories(plain_threads BEFORE PRIVATE ../support/plain ..)
+target_link_libraries(plain_threads PRIVATE hal::hal Threads::Threads ${CMAKE_DL_LIBS})
+add_dependencies(plain_threads hal_compiler test_plugin with_graphs)
+hal_embed(plain_threads ${affine} kernels/demanding.comp)
+
 add_executable(long_soak soak.c)
 target_link_libraries(long_soak PRIVATE api_fixture)
 add_test(NAME soak COMMAND long_soak)

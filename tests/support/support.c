@@ -19,6 +19,7 @@ static struct kept_path *kept_paths;
 static char scratch[] = "/tmp/hal-test-XXXXXX";
 static pid_t scratch_owner;
 static atomic_uint logged_errors;
+static hal_device *volatile left_open; /* by a test that is skipped, which is no leak */
 
 const char *test_format(const char *format, ...)
 {
@@ -115,12 +116,13 @@ hal_device *test_device_open(hal_device_desc desc, const char *backend)
     if (status == HAL_ERROR_UNAVAILABLE && !named)
         cr_skip_test("%s", hal_last_error());
     ASSERT_OK(status);
-    return device;
+    return left_open = device;
 }
 
 void test_device_close(hal_device *device)
 {
     cr_expect(hal_device_report_leaks(device) == 0, "the test leaked");
+    left_open = NULL;
     hal_device_close(device);
     test_expect_no_errors();
 }

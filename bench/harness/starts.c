@@ -1,4 +1,4 @@
-#include "starting.h"
+#include "starts.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 
 #define WARM_STARTS 3 /* each has to open the device, which takes far longer than what is timed */
-#define TARGET 30
 #define OPEN_FOLDERS 8
 
 /* libhal's cache, then those of the drivers: CUDA and NVIDIA's OpenCL, NVIDIA's Vulkan, Mesa and
@@ -17,19 +16,21 @@ static const char *const cache_variables[] = {"HAL_CACHE_DIR", "CUDA_CACHE_PATH"
                                               "MESA_SHADER_CACHE_DIR", "POCL_CACHE_DIR"};
 
 typedef struct start {
-    kernel created;
+    const timed_start *timed;
+    double began;
     char folder[PATH_MAX - 64];
 } start;
 
 static void use_private_caches(void *context)
 {
-    const start *timed = context;
+    start *run = context;
     for (size_t i = 0; i < COUNT_OF(cache_variables); i++) {
         char path[PATH_MAX];
-        snprintf(path, sizeof path, "%s/%zu", timed->folder, i);
+        snprintf(path, sizeof path, "%s/%zu", run->folder, i);
         if ((mkdir(path, S_IRWXU) != 0 && errno != EEXIST) || setenv(cache_variables[i], path, 1))
             err(EXIT_FAILURE, "%s", path);
     }
+    run->began = seconds_now();
 }
 
 static const char *start_name(size_t index, void *context)
@@ -38,12 +39,12 @@ static const char *start_name(size_t index, void *context)
     return "start";
 }
 
-static figure create_pipeline(const contender *api, size_t index, void *context)
+static figure time_start(const contender *api, size_t index, void *context)
 {
     (void)index;
-    start *timed = context;
-    const double before = seconds_now();
-    api->kernel_create(&timed->created);
+    const start *run = context;
+    const double before = run->timed->with_opening ? run->began : seconds_now();
+    run->timed->run(api, run->timed->context);
     return summarize(&(double){seconds_now() - before}, 1);
 }
 
@@ -72,26 +73,19 @@ static figure start_warm(entrant *runner, const course *once)
     return summarize(samples, WARM_STARTS);
 }
 
-void time_starts(table *to, entrant *runner, backend on, kernel created, unsigned timeout)
+starts time_starts(entrant *runner, const timed_start *timed, unsigned timeout)
 {
-    start timed = {.created = created};
+    start run = {.timed = timed};
     const char *temporary = getenv("TMPDIR");
-    snprintf(timed.folder, sizeof timed.folder, "%s/hal-bench-XXXXXX",
-             temporary ? temporary : P_tmpdir);
-    if (!mkdtemp(timed.folder))
-        err(EXIT_FAILURE, "%s", timed.folder);
+    snprintf(run.folder, sizeof run.folder, "%s/hal-bench-XXXXXX", temporary ? temporary : P_tmpdir);
+    if (!mkdtemp(run.folder))
+        err(EXIT_FAILURE, "%s", run.folder);
 
-    runner->name = "libhal";
-    runner->request.backend = backend_names[on];
-    const course once = {1, start_name, create_pipeline, &timed, timeout, use_private_caches};
-    const figure cold = start_once(runner, &once);
-    if (runner->opened) {
-        row *line = table_add(to, backend_names[on], created.name, (unit){"ms", 1e3, false});
-        line->figures[0] = cold;
-        if (cold.state == FIGURE_MEASURED)
-            line->figures[1] = start_warm(runner, &once);
-        line->goals[0] = (goal){"cold", TARGET, speed_ratio(&line->figures[1], &cold)};
-    }
-    if (nftw(timed.folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) != 0)
-        warn("removing %s", timed.folder);
+    const course once = {1, start_name, time_start, &run, timeout, use_private_caches};
+    starts result = {.cold = start_once(runner, &once)};
+    if (result.cold.state == FIGURE_MEASURED)
+        result.warm = start_warm(runner, &once);
+    if (nftw(run.folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) != 0)
+        warn("removing %s", run.folder);
+    return result;
 }
