@@ -13,23 +13,23 @@
 #define CHUNKS_PER_TRANSFER 32
 #define SLOT_COUNT 22
 
+/* An upload's chunks must leave room in staging memory for those that are on their way. */
+#define UPLOAD_SLOT_COUNT 17
+
 /* Another thread pays off once it has this much to copy: several times what waking it takes. */
 #define BYTES_PER_THREAD (512 * KIB)
 
 /* With this many helpers, the caller does more good by keeping the device fed than by copying. */
 #define ENOUGH_HELPERS 6
 
-/* Beyond this, the bytes would leave the caches before anything used them. */
-#define STREAMING_SIZE (32 * MIB)
+/* About what the processor's caches hold. */
+#define CACHED_SIZE (32 * MIB)
+
+/* Each submission leaves a gap on the link, so chunks share one while the device has work. */
+#define CHUNKS_PER_SUBMISSION 6
 
 /* A helper that finds no chunk for this long is waiting for other work of the device. */
 #define PATIENCE_NS 500000
-
-static uint64_t X(const char *name, uint64_t otherwise)
-{
-    const char *v = getenv(name);
-    return v ? strtoull(v, 0, 0) : otherwise;
-}
 
 enum slot_state { FREE, ARRIVING, OFFERED, COPYING, COPIED };
 
@@ -49,7 +49,7 @@ struct bulk {
     atomic_uint helpers;
     atomic_bool over;
     hal_status status;
-    uint64_t streams, group;
+    bool past_caches;
     struct slot slots[SLOT_COUNT];
 };
 
@@ -57,19 +57,16 @@ static struct bulk bulk_of(hal_queue *queue, const struct touch *touch, char *da
 {
     uint64_t size = touch->extent.end - touch->extent.begin;
     uint64_t even_share = round_up(size / CHUNKS_PER_TRANSFER, 64 * KIB);
-    return (struct bulk){
-        .queue = queue,
-        .touch = touch,
-        .data = data,
-        .size = size,
-        .group = X("X_GROUP", 3),
-        .streams = X("X_NT", size >= STREAMING_SIZE),
-        .chunk_size = min_u64(max_u64(even_share, X("X_MIN", MIN_CHUNK)), X("X_CHUNK", MAX_CHUNK))};
+    return (struct bulk){.queue = queue,
+                         .touch = touch,
+                         .data = data,
+                         .size = size,
+                         .chunk_size = min_u64(max_u64(even_share, MIN_CHUNK), MAX_CHUNK)};
 }
 
 static void run(hal_device *device, struct bulk *bulk, void (*lead)(void *), void (*help)(void *))
 {
-    uint64_t threads = min_u64(max_u64(bulk->size / BYTES_PER_THREAD, 1), X("X_THREADS", 12));
+    uint64_t threads = min_u64(max_u64(bulk->size / BYTES_PER_THREAD, 1), MAX_WORKERS + 1);
     device_unlock(device);
     workers_run(&device->workers, (unsigned)threads - 1, lead, help, bulk);
     device_lock(device);
@@ -79,8 +76,8 @@ static void copy_chunk(const struct bulk *bulk, char *memory, uint64_t start, ui
 {
     char *to = bulk->touch->writes ? memory : bulk->data + start;
     char *from = bulk->touch->writes ? bulk->data + start : memory;
-    if (bulk->streams)
-        copy_past_caches(to, from, size, bulk->streams);
+    if (bulk->past_caches)
+        copy_past_caches(to, from, size);
     else
         memcpy(to, from, size);
 }
@@ -108,6 +105,7 @@ void bulk_copy(hal_device *device, const struct touch *touch, char *data)
         return;
     }
     struct bulk bulk = bulk_of(NULL, touch, data);
+    bulk.past_caches = size > CACHED_SIZE;
     run(device, &bulk, copy_directly, copy_directly);
 }
 
@@ -188,15 +186,13 @@ static hal_status advance(struct bulk *bulk, struct survey *survey)
         if (slot->state == ARRIVING && slot->staged->command <= device->finished[queue->index])
             slot->state = OFFERED;
     }
-    /* Each submission leaves a gap on the link, so chunks share one while the device has work. */
     for (struct slot *slot = bulk->slots;; slot++) {
         uint64_t in_flight = queue->flushed_value - queue->finished_value;
-        if (queue->recorded - queue->flushed >= (in_flight < 2 ? 1 : bulk->group))
+        if (queue->recorded - queue->flushed >= (in_flight < 2 ? 1 : CHUNKS_PER_SUBMISSION))
             TRY(queue_flush(queue, queue->recorded));
         if (slot == bulk->slots + SLOT_COUNT)
             return HAL_OK;
-        /* An upload's chunks must leave room in staging memory for those that are on their way. */
-        bool wanted = !bulk->touch->writes || slot < bulk->slots + MAX_WORKERS + 2;
+        bool wanted = !bulk->touch->writes || slot < bulk->slots + UPLOAD_SLOT_COUNT;
         if (slot->state == FREE && bulk->next < bulk->size && wanted)
             TRY(fill_slot(bulk, slot));
         survey->busy += slot->state != FREE;
@@ -239,6 +235,8 @@ static void lead(void *context)
 hal_status bulk_stage(hal_queue *queue, const struct touch *touch, char *data)
 {
     struct bulk bulk = bulk_of(queue, touch, data);
+    /* A device is slow to read what is still in a cache. Larger uploads push theirs out anyway. */
+    bulk.past_caches = touch->writes && bulk.size <= CACHED_SIZE;
     run(queue->device, &bulk, lead, help);
     /* After a failure, the device may still be writing some. */
     for (struct slot *slot = bulk.slots; slot < bulk.slots + SLOT_COUNT; slot++) {

@@ -3,8 +3,8 @@
 
 #include <stddef.h>
 
-/* memcpy() for one chunk of a copy that is far larger than the caches. The C library cannot tell
- * that from the chunk, and would fetch each line that it is about to overwrite. */
-void copy_past_caches(char *to, const char *from, size_t size, unsigned long x);
+/* memcpy() that leaves nothing in the caches, and does not fetch the lines that it overwrites. The
+ * C library does this only for single copies far larger than a chunk. */
+void copy_past_caches(char *to, const char *from, size_t size);
 
 #endif

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 /* One core copies about 9 GB/s, so this many, with the caller, fill a PCIe 5 link. */
-#define MAX_WORKERS 15
+#define MAX_WORKERS 11
 
 struct workers {
     pthread_mutex_t lock;
