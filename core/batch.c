@@ -3,6 +3,9 @@
 #include "repeats.h"
 #include "timeline.h"
 
+/* This many dependent commands run for longer than a submission takes. */
+#define SHORTEST_PART 8
+
 hal_status queue_issue_next(hal_queue *queue)
 {
     struct command *command = queue_command(queue, queue->issued + 1);
@@ -44,13 +47,34 @@ static hal_status submit(hal_queue *queue, uint64_t last)
     return HAL_OK;
 }
 
+/* A plugin with barriers starts nothing before a flush. So while a GPU has little to do, dependent
+ * commands go in growing parts, and it runs one while the next is recorded. A part never uses up
+ * what the rest needs, since some callers must not wait. */
+static uint64_t end_of_part(hal_queue *queue, uint64_t last)
+{
+    const hal_device *device = queue->device;
+    if (!device->plugin.barrier || device->plugin.graph_update || tracing ||
+        device->info.type == HAL_DEVICE_CPU ||
+        queue->flushed_value - queue->finished_value >= HAL_MAX_IN_FLIGHT / 2)
+        return last;
+    uint64_t wanted = max_u64(queue->flushed - device->finished[queue->index], SHORTEST_PART);
+    for (uint64_t number = queue->issued + 1; number + SHORTEST_PART <= last; number++) {
+        const struct command *command = queue_command(queue, number);
+        if (command->type > COMMAND_FILL)
+            break;
+        if (command->plain.barrier && --wanted == 0)
+            return number;
+    }
+    return last;
+}
+
 hal_status queue_flush(hal_queue *queue, uint64_t command)
 {
     while (queue->flushed < command) {
         TRY(device_usable(queue->device));
-        if (queue_has_free_batch(queue))
-            return device_check(queue->device, submit(queue, command));
-        TRY(queue_wait_for_free_batch(queue));
+        TRY(queue_has_free_batch(queue)
+                ? device_check(queue->device, submit(queue, end_of_part(queue, command)))
+                : queue_wait_for_free_batch(queue));
     }
     return HAL_OK;
 }
