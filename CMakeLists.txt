@@ -1,9 +1,16 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 
 file(READ include/hal/base.h base_header)
 string(REGEX MATCH "MAJOR ([0-9]+)[^0-9]+([0-9]+)[^0-9]+([0-9]+)" _ "${base_header}")
 project(hal VERSION ${CMAKE_MATCH_1}.${CMAKE_MATCH_2}.${CMAKE_MATCH_3} LANGUAGES C
         DESCRIPTION "One compute kernel, through one API, on CUDA, Vulkan and OpenCL")
+
+# Clang is for the fuzzers.
+if(NOT (CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 16 OR
+        CMAKE_C_COMPILER_ID STREQUAL Clang AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 22))
+  message(FATAL_ERROR "libhal needs GCC 16 or Clang 22, or later. ${CMAKE_C_COMPILER} is "
+                      "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}: set CC to another.")
+endif()
 
 option(HAL_BUILD_CUDA "Build the CUDA plugin, if the toolkit is found" ON)
 option(HAL_BUILD_VULKAN "Build the Vulkan plugin, if the loader is found" ON)
@@ -20,8 +27,8 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(GNUInstallDirs)
-include(cmake/helpers.cmake)
 include(cmake/hal-kernels.cmake)
+include(cmake/helpers.cmake)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 if(HAL_BUILD_TOOLS OR HAL_BUILD_BENCHMARKS)
@@ -43,14 +50,15 @@ if(HAL_BUILD_OPENCL)
   find_package(OpenCL QUIET)
 endif()
 
-set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
-add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wvla
-                    $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes> $<$<BOOL:${HAL_WERROR}>:-Werror>)
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wvla)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${HAL_WERROR})
 
 if(NOT CMAKE_BUILD_TYPE)
   add_compile_options(-O2)
@@ -73,7 +81,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(HAL_MODULE_DIR ${PROJECT_BINARY_DIR}/lib/hal)
-file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR}
+           OUTPUT_VARIABLE bin_to_lib)
 set(CMAKE_INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 
 add_library(hal_headers INTERFACE)

@@ -62,7 +62,7 @@ static inline unsigned parse_version(const char *text)
 {
     char *rest;
     unsigned long major = strtoul(text, &rest, 10);
-    return *rest == '.' ? (unsigned)(major * 1000 + strtoul(rest + 1, NULL, 10) * 10) : 0;
+    return *rest == '.' ? (unsigned)(major * 1000 + strtoul(rest + 1, nullptr, 10) * 10) : 0;
 }
 
 static inline void set_pci_address(hal_device_info *info, uint32_t domain, uint32_t bus,

@@ -2,7 +2,6 @@
 #ifndef HAL_BACKENDS_VISIBILITY_H
 #define HAL_BACKENDS_VISIBILITY_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 bool is_hidden_from_cuda(uint32_t vendor, const uint8_t uuid[16]);

@@ -1,3 +1,13 @@
+# The header defines NAME, the bytes of FILE and a NUL, and NAME_size, which leaves the NUL out.
+function(_hal_write_embedding header type name file)
+  file(CONFIGURE OUTPUT ${header} @ONLY CONTENT [=[
+[[gnu::aligned(8)]] static const @type@ @name@[] = {
+#embed "@file@" suffix(,)
+0};
+enum { @name@_size = sizeof @name@ - 1 };
+]=])
+endfunction()
+
 # hal_add_kernels(TARGET FILE... [DEFINES NAME[=VALUE]...] [INCLUDE_DIRS DIR...])
 #
 # Compiles GLSL to SPIR-V at build time. For blur.comp, TARGET's sources can then include
@@ -23,15 +33,14 @@ function(hal_add_kernels target)
     cmake_path(GET file STEM LAST_ONLY name)
     string(MAKE_C_IDENTIFIER ${name} name)
     add_custom_command(
-      OUTPUT ${folder}/${name}.spv ${folder}/${name}_spv.h
+      OUTPUT ${folder}/${name}.spv
       COMMAND hal::command compile ${file} ${options} --to spirv -o ${folder}/${name}.spv
               --depfile ${folder}/${name}.d
-      COMMAND ${CMAKE_COMMAND} -DINPUT=${folder}/${name}.spv -DOUTPUT=${folder}/${name}_spv.h
-              -DNAME=${name}_spv -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed.cmake
       DEPENDS ${file} hal::command
       DEPFILE ${folder}/${name}.d
       VERBATIM)
-    target_sources(${target} PRIVATE ${folder}/${name}_spv.h)
+    _hal_write_embedding(${folder}/${name}_spv.h "unsigned char" ${name}_spv ${name}.spv)
+    target_sources(${target} PRIVATE ${folder}/${name}.spv)
   endforeach()
   target_include_directories(${target} SYSTEM PRIVATE ${folder})
 endfunction()

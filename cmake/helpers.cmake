@@ -2,17 +2,13 @@
 # "blur_comp.h", which defines `static const char blur_comp[]`, aligned to 8 and ended by a NUL.
 function(hal_embed target)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/embedded/${target})
-  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed.cmake)
   foreach(file IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH file)
     cmake_path(GET file FILENAME name)
     string(MAKE_C_IDENTIFIER ${name} name)
-    add_custom_command(
-      OUTPUT ${folder}/${name}.h
-      COMMAND ${CMAKE_COMMAND} -DINPUT=${file} -DOUTPUT=${folder}/${name}.h -DNAME=${name} -P ${script}
-      DEPENDS ${file} ${script}
-      VERBATIM)
-    target_sources(${target} PRIVATE ${folder}/${name}.h)
+    _hal_write_embedding(${folder}/${name}.h char ${name} ${file})
+    target_sources(${target} PRIVATE ${file})
+    set_source_files_properties(${file} PROPERTIES HEADER_FILE_ONLY ON)
   endforeach()
   target_include_directories(${target} SYSTEM PRIVATE ${folder})
 endfunction()

@@ -10,8 +10,7 @@ install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/hal
 
 install(TARGETS hal hal_headers EXPORT hal INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT hal NAMESPACE hal:: FILE hal-targets.cmake DESTINATION ${package_dir})
-install(FILES cmake/hal-config.cmake cmake/hal-kernels.cmake cmake/embed.cmake
-        DESTINATION ${package_dir})
+install(FILES cmake/hal-config.cmake cmake/hal-kernels.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(hal-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/hal-config-version.cmake DESTINATION ${package_dir})
 

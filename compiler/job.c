@@ -41,7 +41,7 @@ void job_fail(struct job *job, hal_status status, const char *format, ...)
     longjmp(job->exit, 1);
 }
 
-static _Noreturn void fail_for_memory(struct job *job)
+[[noreturn]] static void fail_for_memory(struct job *job)
 {
     job_fail(job, HAL_ERROR_OUT_OF_MEMORY, "the compiler ran out of host memory");
 }
@@ -104,7 +104,7 @@ hal_status job_run(struct bytes (*work)(struct job *job, const void *argument),
                    const void *argument, struct compiler_output *output)
 {
     struct job job = {.output = output};
-    *output = (struct compiler_output){0};
+    *output = (struct compiler_output){};
     attempt(&job, work, argument);
     while (job.owned) {
         struct owned *owned = job.owned;

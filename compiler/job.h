@@ -6,7 +6,7 @@
 
 #include <stdarg.h>
 
-#define PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define PRINTF(format_index) [[gnu::format(printf, format_index, (format_index) + 1)]]
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 struct job;
@@ -20,17 +20,17 @@ struct bytes {
 hal_status job_run(struct bytes (*work)(struct job *job, const void *argument),
                    const void *argument, struct compiler_output *output);
 
-_Noreturn void job_fail(struct job *job, hal_status status, const char *format, ...) PRINTF(3);
+PRINTF(3) [[noreturn]] void job_fail(struct job *job, hal_status status, const char *format, ...);
 
 /* Zeroed, and never NULL. */
-void *job_allocate(struct job *job, size_t count, size_t size) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] void *job_allocate(struct job *job, size_t count, size_t size);
 #define NEW(job, type, count) ((type *)job_allocate(job, count, sizeof(type)))
 
 /* Returns `object`, and releases it when the job ends. NULL counts as a lack of memory. */
-void *job_own(struct job *job, void *object, void (*release)(void *object))
-    __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] void *job_own(struct job *job, void *object,
+                                       void (*release)(void *object));
 
-const char *job_format(struct job *job, const char *format, ...) PRINTF(2);
+PRINTF(2) const char *job_format(struct job *job, const char *format, ...);
 const char *job_vformat(struct job *job, const char *format, va_list arguments);
 
 /* A string that grows. Start it as {job}. */
@@ -42,7 +42,7 @@ struct text {
 };
 
 void text_append(struct text *text, const char *data, size_t size);
-void text_print(struct text *text, const char *format, ...) PRINTF(2);
+PRINTF(2) void text_print(struct text *text, const char *format, ...);
 void text_vprint(struct text *text, const char *format, va_list arguments);
 const char *text_string(const struct text *text);
 

@@ -17,7 +17,7 @@ static hal_buffer_info describe_buffer(const hal_buffer *buffer)
         .device = buffer->device,
         .budget = root->budget,
         .label = root->label ? root->label : "",
-        .parent = buffer->parent && buffer->loan ? NULL : buffer->parent,
+        .parent = buffer->parent && buffer->loan ? nullptr : buffer->parent,
         .block = block->number,
         .block_size = block->native.size,
         .block_offset = buffer->offset,
@@ -173,8 +173,8 @@ uint64_t report_leaks(hal_device *device, hal_log_level level)
                         buffer->parent ? "view of" : "buffer", buffer_label(buffer), buffer->size);
             count++;
         }
-        for (const struct mapping *mapping = buffer->parent ? NULL : first_mapping(buffer); mapping;
-             mapping = mapping->next, count++)
+        for (const struct mapping *mapping = buffer->parent ? nullptr : first_mapping(buffer);
+             mapping; mapping = mapping->next, count++)
             log_message(level, "not released: mapping of \"%s\", %" PRIu64 " bytes",
                         buffer_label(buffer), mapping->given.size);
     }

@@ -17,12 +17,12 @@ hal_status queue_issue_next(hal_queue *queue)
 /* Each command ends where the next begins. A stamp that fails only leaves a gap in the trace. */
 static hal_status issue_timed(hal_queue *queue, uint64_t last)
 {
-    device_check(queue->device, stamps_issue(queue, NULL, NULL));
+    device_check(queue->device, stamps_issue(queue, nullptr, nullptr));
     while (queue->issued < last) {
         TRY(queue_issue_next(queue));
         const struct command *command = queue_command(queue, queue->issued);
         if (command->type != COMMAND_TIMESTAMP)
-            device_check(queue->device, stamps_issue(queue, NULL, command->label));
+            device_check(queue->device, stamps_issue(queue, nullptr, command->label));
     }
     return device_usable(queue->device);
 }

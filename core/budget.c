@@ -9,7 +9,7 @@ const hal_budget *budget_exceeded(const hal_device *device, const hal_budget *na
 {
     if (named && size > named->limit - named->used)
         return named;
-    return size > device->budget.limit - device->budget.used ? &device->budget : NULL;
+    return size > device->budget.limit - device->budget.used ? &device->budget : nullptr;
 }
 
 hal_status budget_refuse(const hal_budget *budget, uint64_t size)

@@ -13,7 +13,7 @@
 /* With more released memory than this still in use, waiting for it beats taking yet more. */
 #define PENDING_LIMIT (256 * MIB)
 
-_Static_assert(sizeof(hal_buffer) == 128, "a release should miss the cache only once");
+static_assert(sizeof(hal_buffer) == 128, "a release should miss the cache only once");
 
 hal_status buffer_check(const hal_device *device, const hal_buffer *buffer, uint64_t offset,
                         uint64_t size)
@@ -142,13 +142,13 @@ hal_status buffer_make_root(hal_device *device, const struct allocation *allocat
     }
     buffer->device = device;
     buffer->root = buffer;
-    buffer->parent = NULL;
+    buffer->parent = nullptr;
     buffer->offset = allocation->offset;
     buffer->size = size;
     buffer->allocation = *allocation;
-    buffer->host = NULL;
-    buffer->budget = NULL;
-    buffer->label = NULL;
+    buffer->host = nullptr;
+    buffer->budget = nullptr;
+    buffer->label = nullptr;
 
     hal_pool_stats *stats = &allocation->block->pool->stats;
     stats->buffer_count++;
@@ -169,7 +169,7 @@ static hal_status make_root(hal_device *device, const hal_buffer_desc *desc, cha
         .exclusive = !device->pooling || (desc->flags & HAL_BUFFER_DEDICATED) ||
                      desc->kind == HAL_MEMORY_MANAGED,
     };
-    struct allocation allocation = {0};
+    struct allocation allocation = {};
     TRY(allocate(device, desc, &request, &allocation));
     TRY(buffer_make_root(device, &allocation, desc->size, made));
 
@@ -207,8 +207,8 @@ static hal_status create_buffer(hal_device *device, const hal_buffer_desc *desc,
     CLEAR_OUT(buffer);
     REQUIRE_POINTER(device);
     REQUIRE_POINTER(desc);
-    char *label = NULL;
-    hal_buffer *made = NULL;
+    char *label = nullptr;
+    hal_buffer *made = nullptr;
     hal_status status = check_description(device, desc);
     if (status == HAL_OK && desc->label && *desc->label)
         status = format_text(&label, "%s", desc->label);
@@ -265,7 +265,7 @@ hal_status buffer_make_view(hal_buffer *parent, uint64_t offset, uint64_t size, 
     made->offset = parent->offset + offset;
     made->size = size;
     made->references = 1;
-    made->loan = NULL;
+    made->loan = nullptr;
     parent->holds++;
     made->root->allocation.block->handle_count++;
     device->references++;

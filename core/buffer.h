@@ -10,7 +10,7 @@ struct host_access {
 };
 
 struct hal_buffer {
-    _Alignas(128) hal_device *device;
+    alignas(128) hal_device *device;
     hal_buffer *root; /* the buffer that owns the memory: itself, unless this is a view */
     hal_buffer *parent;
     uint64_t offset; /* in the block */

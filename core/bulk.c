@@ -34,7 +34,7 @@
 enum slot_state { FREE, ARRIVING, OFFERED, COPYING, COPIED };
 
 struct slot {
-    _Alignas(64) _Atomic enum slot_state state;
+    alignas(64) _Atomic enum slot_state state;
     uint64_t start;
     struct staged *staged;
 };
@@ -104,7 +104,7 @@ void bulk_copy(hal_device *device, const struct touch *touch, char *data)
         memmove(touch->writes ? memory : data, touch->writes ? data : memory, size);
         return;
     }
-    struct bulk bulk = bulk_of(NULL, touch, data);
+    struct bulk bulk = bulk_of(nullptr, touch, data);
     bulk.past_caches = size > CACHED_SIZE;
     run(device, &bulk, copy_directly, copy_directly);
 }
@@ -241,7 +241,7 @@ hal_status bulk_stage(hal_queue *queue, const struct touch *touch, char *data)
     /* After a failure, the device may still be writing some. */
     for (struct slot *slot = bulk.slots; slot < bulk.slots + SLOT_COUNT; slot++) {
         if (slot->state == ARRIVING)
-            staging_hand_over(queue, slot->staged, NULL);
+            staging_hand_over(queue, slot->staged, nullptr);
         else if (slot->state != FREE)
             staging_release(slot->staged);
     }

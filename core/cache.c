@@ -42,7 +42,7 @@ void cache_key_add_build(struct cache_key *key, const char *library)
 {
     struct stat status;
     if (stat(library, &status) != 0)
-        status = (struct stat){0};
+        status = (struct stat){};
     int64_t identity[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
     cache_key_add(key, identity, sizeof identity);
     cache_key_add_text(key, library);
@@ -82,7 +82,7 @@ hal_status cache_open(struct cache *cache)
         return HAL_OK;
     TRY(variable_size("HAL_CACHE_SIZE", &cache->size_limit));
 
-    char *users = NULL, *path = NULL;
+    char *users = nullptr, *path = nullptr;
     if (!base && variable_xdg_folder("XDG_CACHE_HOME", ".cache", &users) == HAL_OK)
         base = users;
     if (base && format_text(&path, "%s/kernels", base) == HAL_OK)
@@ -140,12 +140,12 @@ bool cache_load(const struct cache *cache, const struct cache_key *key, struct b
     struct stat status;
     bool hit = fstat(file, &status) == 0 &&
                read_entry(file, (uint64_t)status.st_size, key, parts, part_count);
-    if (hit && time(NULL) - status.st_mtime > RENEWAL_SECONDS)
-        futimens(file, NULL);
+    if (hit && time(nullptr) - status.st_mtime > RENEWAL_SECONDS)
+        futimens(file, nullptr);
     close(file);
     for (size_t i = 0; i < part_count && !hit; i++) {
         free(parts[i].data);
-        parts[i] = (struct bytes){0};
+        parts[i] = (struct bytes){};
     }
     return hit;
 }
@@ -174,7 +174,7 @@ static int newer_first(const void *a, const void *b)
 static void evict(int folder, uint64_t size_to_keep)
 {
     struct dirent **entries;
-    int count = scandirat(folder, ".", &entries, is_entry, NULL);
+    int count = scandirat(folder, ".", &entries, is_entry, nullptr);
     if (count < 0)
         return;
     struct stored *stored = calloc((size_t)count + 1, sizeof *stored);

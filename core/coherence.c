@@ -89,7 +89,7 @@ hal_status coherence_watch(hal_buffer *root)
     hal_status status = bring_in_step(root);
     if (status != HAL_OK) {
         free(root->host->atom_hashes);
-        root->host->atom_hashes = NULL;
+        root->host->atom_hashes = nullptr;
     }
     return status;
 }

@@ -66,7 +66,7 @@ hal_status command_issue(hal_queue *queue, struct command *command)
                    ? HAL_OK
                    : plugin->queue_wait(native, command->wait.queue->native, command->wait.value);
     case COMMAND_TIMESTAMP:
-        return stamps_issue(queue, command->event, NULL);
+        return stamps_issue(queue, command->event, nullptr);
     case COMMAND_GRAPH:
         return replay(queue, command);
     case COMMAND_NATIVE:

@@ -24,7 +24,7 @@ static hal_status load_compiler(const struct compiler **compiler)
         char path[PATH_MAX + 32];
         name_module(path);
         void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-        const struct compiler *table = module ? dlsym(module, "hal_compiler") : NULL;
+        const struct compiler *table = module ? dlsym(module, "hal_compiler") : nullptr;
         if (!table)
             return FAIL(HAL_ERROR_UNAVAILABLE, "cannot load the compiler module: %s", dlerror());
         loaded = table;
@@ -37,7 +37,7 @@ struct cache_key compile_key(const char *stage)
 {
     char module[PATH_MAX + 32];
     name_module(module);
-    struct cache_key key = {0};
+    struct cache_key key = {};
     cache_key_add_text(&key, stage);
     cache_key_add_build(&key, library_path());
     cache_key_add_build(&key, module);
@@ -74,7 +74,7 @@ static hal_status read_include(const char *path, struct bytes *text, XXH128_hash
         *hash = XXH3_128bits(text->data, text->size);
     } else {
         free(text->data);
-        text->data = NULL;
+        text->data = nullptr;
     }
     return status;
 }
@@ -123,8 +123,8 @@ static hal_status run_glslang(struct compiler_glsl *glsl, struct bytes *spirv, s
 {
     const struct compiler *compiler;
     TRY(load_compiler(&compiler));
-    struct includes includes = {0};
-    struct compiler_output output = {0};
+    struct includes includes = {};
+    struct compiler_output output = {};
     glsl->read_file = read_and_list;
     glsl->context = &includes;
     hal_status status = compiler->compile_glsl(glsl, &output);
@@ -218,7 +218,7 @@ hal_status compile_translate(const struct compiler_request *request,
 {
     const struct compiler *compiler;
     TRY(load_compiler(&compiler));
-    struct compiler_output output = {0};
+    struct compiler_output output = {};
     memset(reflection, 0, sizeof *reflection);
     hal_status status = compiler->translate(request, reflection, &output);
     status = take_output(status, output, code);
@@ -303,9 +303,9 @@ static hal_status make_result(struct bytes code, const struct bytes *list, hal_c
 static hal_status compile_as(const hal_pipeline_desc *desc, const char *format,
                              const hal_device_info *target, uint32_t version, hal_code **code)
 {
-    struct source source = {0};
+    struct source source = {};
     struct cache cache;
-    struct bytes result = {0};
+    struct bytes result = {};
     hal_status status = cache_open(&cache);
     if (status == HAL_OK)
         status = source_load(desc, &source);

@@ -50,14 +50,14 @@ static char *next_line(char *line, int capacity, void *stream)
         return line;
     }
     if (!*parser->rest)
-        return NULL;
+        return nullptr;
 
     size_t length = strcspn(parser->rest, "\r\n");
     parser->line++;
     if (length > MAX_LINE_LENGTH) {
         parser->status =
             FAIL(HAL_ERROR_CONFIG, "the line is longer than %d bytes", MAX_LINE_LENGTH);
-        return NULL;
+        return nullptr;
     }
     snprintf(line, (size_t)capacity, "%.*s", (int)length, parser->rest);
     parser->after_header = line[strspn(line, " \t")] == '[';
@@ -169,13 +169,13 @@ static int is_conf_file(const struct dirent *entry)
 
 static hal_status parse_folder(struct config *config, const char *folder)
 {
-    struct dirent **entries = NULL;
+    struct dirent **entries = nullptr;
     int count = scandir(folder, &entries, is_conf_file, versionsort);
     if (count < 0)
         return errno == ENOENT ? HAL_OK : FAIL(HAL_ERROR_CONFIG, "cannot read %s: %m", folder);
     hal_status status = HAL_OK;
     for (int i = 0; i < count; i++) {
-        char *file = NULL;
+        char *file = nullptr;
         if (status == HAL_OK)
             status = format_text(&file, "%s/%s", folder, entries[i]->d_name);
         if (status == HAL_OK)
@@ -219,7 +219,7 @@ static hal_status choose_file(const char *named, char **path)
 
 hal_status config_read(const char *path, struct config *config)
 {
-    *config = (struct config){0};
+    *config = (struct config){};
     TRY(choose_file(path, &config->path));
     TRY(parse_file(config, config->path));
     TRY(parse_drop_ins(config));
@@ -263,5 +263,5 @@ const char *config_value(const struct config_section *section, const char *key)
     for (const struct config_option *option = section->options; option; option = option->next)
         if (strcasecmp(option->key, key) == 0)
             return option->value;
-    return NULL;
+    return nullptr;
 }

@@ -130,7 +130,7 @@ bool device_has_finished(const hal_device *device, const uint64_t commands[HAL_M
 
 void device_trim(hal_device *device)
 {
-    repeats_forget(device, NULL);
+    repeats_forget(device, nullptr);
     graphs_collect(device);
     pipelines_collect(device);
     for (size_t i = 0; i < COUNT_OF(device->pools); i++)
@@ -153,7 +153,7 @@ void hal_device_close(hal_device *device)
     if (!device || forked)
         return;
     device_lock(device);
-    device->section = NULL;
+    device->section = nullptr;
     device_announce_change(device);
     bool was_lost = device->lost;
     if (device_wait_all(device) != HAL_OK && !was_lost)
@@ -166,10 +166,10 @@ void hal_device_close(hal_device *device)
 
 const hal_device_info *hal_device_get_info(const hal_device *device)
 {
-    return device ? &device->info : NULL;
+    return device ? &device->info : nullptr;
 }
 
 hal_queue *hal_device_queue(hal_device *device)
 {
-    return device ? device->queues[0] : NULL;
+    return device ? device->queues[0] : nullptr;
 }

@@ -43,7 +43,7 @@ static hal_status bind(const hal_dispatch_desc *desc, const struct binding *bind
 {
     const hal_pipeline *pipeline = desc->pipeline;
     hal_buffer *buffer = desc->buffers[binding->slot];
-    hal_range range = desc->ranges ? desc->ranges[binding->slot] : (hal_range){0};
+    hal_range range = desc->ranges ? desc->ranges[binding->slot] : (hal_range){};
     REQUIRE(buffer, "the kernel uses it, but its buffer is NULL");
     TRY(buffer_check(pipeline->device, buffer, range.offset, range.size));
     if (range.size == 0)
@@ -166,7 +166,7 @@ hal_status dispatch_record(hal_queue *queue, enum command_type type, const hal_d
 {
     hal_pipeline *pipeline = desc->pipeline;
     if (queue->device->download_count)
-        TRY(staging_settle(queue->device, desc->push, pipeline->info.push_size, NULL));
+        TRY(staging_settle(queue->device, desc->push, pipeline->info.push_size, nullptr));
     struct command *command;
     TRY(naming(pipeline, queue_record(queue, type, bound->touches, touch_count,
                                       dispatch_argument_size(pipeline, bound), &command)));

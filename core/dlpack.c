@@ -3,8 +3,7 @@
 
 #include <hal/dlpack.h>
 
-struct export
-{
+struct export {
     DLManagedTensor tensor;
     int64_t numbers[]; /* the shape, then the strides */
 };
@@ -50,7 +49,7 @@ static hal_status measure(const DLTensor *tensor, int64_t *strides, uint64_t *si
 static hal_status describe(hal_buffer *buffer, uint64_t size, DLTensor *tensor)
 {
     hal_device *device = buffer->device;
-    hal_native_memory native = {0};
+    hal_native_memory native = {};
     TRY(buffer_check(device, buffer, 0, size));
     TRY(native_describe(buffer, device->plugin.native_api, &native));
     TRY(device_usable(device));
@@ -115,7 +114,7 @@ static hal_status import_tensor(hal_device *device, DLManagedTensor *managed, ha
                 i, tensor->strides[i], strides[i]);
 
     /* An empty tensor may have no memory at all, and one of libhal's own needs no wrapper. */
-    hal_buffer *own = managed->deleter == delete_export ? managed->manager_ctx : NULL;
+    hal_buffer *own = managed->deleter == delete_export ? managed->manager_ctx : nullptr;
     if (native.size && !own)
         return wrap_memory(device, device->plugin.native_api, &native, delete_import, managed,
                            buffer);

@@ -3,8 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static _Thread_local char draft[ERROR_CAPACITY];
-static _Thread_local char published[ERROR_CAPACITY];
+static thread_local char draft[ERROR_CAPACITY];
+static thread_local char published[ERROR_CAPACITY];
 
 static void write_at(size_t position, const char *format, va_list arguments)
 {

@@ -9,14 +9,14 @@
 /* Room for a compiler's first few dozen complaints. */
 #define ERROR_CAPACITY 4096
 
-void error_set(const char *format, ...) PRINTF_LIKE(1);
-void error_append(const char *format, ...) PRINTF_LIKE(1);
-void error_prepend(const char *format, ...) PRINTF_LIKE(1);
+PRINTF_LIKE(1) void error_set(const char *format, ...);
+PRINTF_LIKE(1) void error_append(const char *format, ...);
+PRINTF_LIKE(1) void error_prepend(const char *format, ...);
 const char *error_draft(void);
 void error_publish(const char *call);
 
 /* FAIL as a function, for the plugins' host table. */
-hal_status error_fail(hal_status status, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2) hal_status error_fail(hal_status status, const char *format, ...);
 
 #define FAIL(status, ...) (error_set(__VA_ARGS__), (hal_status)(status))
 #define FAIL_NO_MEMORY() FAIL(HAL_ERROR_OUT_OF_MEMORY, "out of host memory")
@@ -39,7 +39,7 @@ hal_status error_fail(hal_status status, const char *format, ...) PRINTF_LIKE(2)
 #define CLEAR_OUT(pointer)                                                                         \
     do {                                                                                           \
         REQUIRE_POINTER(pointer);                                                                  \
-        *(pointer) = NULL;                                                                         \
+        *(pointer) = nullptr;                                                                      \
     } while (0)
 
 /* The same for a struct. */

@@ -14,7 +14,7 @@ static hal_status place(hal_queue *queue, hal_event *event)
     TRY(device_usable(device));
     if (event->timed) {
         struct command *command;
-        TRY(queue_record(queue, COMMAND_TIMESTAMP, NULL, 0, 0, &command));
+        TRY(queue_record(queue, COMMAND_TIMESTAMP, nullptr, 0, 0, &command));
         command->event = event;
         event->holds++;
     }

@@ -15,7 +15,7 @@ static char own_path[PATH_MAX];
 static char own_module_folder[PATH_MAX + 8];
 
 /* At load time, because the loader's name for libhal may be relative to the working directory. */
-__attribute__((constructor)) static void find_own_path(void)
+[[gnu::constructor]] static void find_own_path(void)
 {
     Dl_info info;
     if (dladdr(own_path, &info) && realpath(info.dli_fname, own_path))
@@ -64,7 +64,7 @@ hal_status file_read_open(int descriptor, const char *path, size_t size_limit,
     struct stat status;
     size_t expected = fstat(descriptor, &status) == 0 ? (size_t)status.st_size : 0;
     size_t capacity = 0;
-    *contents = (struct bytes){0};
+    *contents = (struct bytes){};
     while (expected <= size_limit && contents->size <= size_limit) {
         if (contents->size == capacity) {
             capacity = max_u64(expected + 1, 2 * capacity + 4 * KIB);
@@ -89,7 +89,7 @@ hal_status file_read_open(int descriptor, const char *path, size_t size_limit,
 
 hal_status file_read(const char *path, size_t size_limit, struct bytes *contents)
 {
-    *contents = (struct bytes){0};
+    *contents = (struct bytes){};
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return FAIL(HAL_ERROR_UNAVAILABLE, "cannot read %s: %m", path);
@@ -106,7 +106,7 @@ hal_status format_text(char **text, const char *format, ...)
     va_end(arguments);
     if (length >= 0)
         return HAL_OK;
-    *text = NULL;
+    *text = nullptr;
     return FAIL_NO_MEMORY();
 }
 
@@ -117,7 +117,7 @@ hal_status folder_of(const char *path, char **folder)
     if (*path == '/')
         return format_text(folder, "%.*s", length ? length : 1, path);
     char working[PATH_MAX];
-    *folder = NULL;
+    *folder = nullptr;
     if (!getcwd(working, sizeof working))
         return FAIL(HAL_ERROR_UNAVAILABLE, "cannot find the folder of %s: %m", path);
     return format_text(folder, "%s%s%.*s", working, length ? "/" : "", length, path);

@@ -19,7 +19,7 @@ hal_status file_read(const char *path, size_t size_limit, struct bytes *contents
 hal_status file_read_open(int descriptor, const char *path, size_t size_limit,
                           struct bytes *contents);
 
-hal_status format_text(char **text, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2) hal_status format_text(char **text, const char *format, ...);
 
 /* The absolute folder that `path` lies in. */
 hal_status folder_of(const char *path, char **folder);

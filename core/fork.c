@@ -17,7 +17,7 @@ static void enter_child(void)
 /* Nothing is locked ahead of a fork: drivers fork their compilers while libhal holds its locks. */
 static void install_handler(void)
 {
-    pthread_atfork(NULL, NULL, enter_child);
+    pthread_atfork(nullptr, nullptr, enter_child);
 }
 
 void fork_watch(void)

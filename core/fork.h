@@ -3,9 +3,7 @@
 #ifndef HAL_CORE_FORK_H
 #define HAL_CORE_FORK_H
 
-#include <stdbool.h>
-
-extern __attribute__((visibility("hidden"))) bool forked;
+[[gnu::visibility("hidden")]] extern bool forked;
 
 /* Before a driver starts. */
 void fork_watch(void);

@@ -149,7 +149,7 @@ static hal_status add_dispatch(hal_graph *graph, const hal_dispatch_desc *desc,
     REQUIRE_POINTER(desc);
     TRY(grid_check(&graph->device->info.limits, groups));
     if (desc->pipeline)
-        TRY(staging_settle(graph->device, desc->push, desc->pipeline->info.push_size, NULL));
+        TRY(staging_settle(graph->device, desc->push, desc->pipeline->info.push_size, nullptr));
     return add_node(graph, &(struct node){.type = COMMAND_DISPATCH,
                                           .desc = *desc,
                                           .groups = {groups[0], groups[1], groups[2]}});
@@ -215,7 +215,7 @@ static hal_status set_push(hal_graph *graph, uint32_t index, const void *push, u
     TRY(push_check(node->desc.pipeline, push, size));
     if (node->desc.push_size == 0)
         return HAL_OK;
-    TRY(staging_settle(graph->device, push, node->desc.push_size, NULL));
+    TRY(staging_settle(graph->device, push, node->desc.push_size, nullptr));
     memcpy(node->push, push, node->desc.push_size);
     if (graph->planned && node->command != NO_COMMAND) {
         dispatch_set_push(&graph->plan.commands[node->command], node->desc.pipeline, push);
@@ -277,7 +277,7 @@ static hal_status retire_native(hal_graph *graph)
     *old = (struct outdated){.next = graph->outdated, .native = graph->plan.native};
     memcpy(old->last_use, graph->last_use, sizeof old->last_use);
     graph->outdated = old;
-    graph->plan.native = NULL;
+    graph->plan.native = nullptr;
     collect_outdated(graph);
     return HAL_OK;
 }

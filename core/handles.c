@@ -15,7 +15,7 @@ struct handle_slab {
 
 void buffer_fifo_push(struct buffer_fifo *fifo, hal_buffer *buffer)
 {
-    buffer->next = NULL;
+    buffer->next = nullptr;
     *(fifo->first ? &fifo->last->next : &fifo->first) = buffer;
     fifo->last = buffer;
 }
@@ -31,9 +31,9 @@ hal_buffer *buffer_fifo_pop(struct buffer_fifo *fifo)
 hal_buffer *handles_take(struct handles *handles)
 {
     if (handles->unused_count <= RESTING_HANDLES) {
-        struct handle_slab *slab = aligned_alloc(_Alignof(struct handle_slab), sizeof *slab);
+        struct handle_slab *slab = aligned_alloc(alignof(struct handle_slab), sizeof *slab);
         if (!slab)
-            return NULL;
+            return nullptr;
         memset(slab, 0, sizeof *slab);
         slab->next = handles->slabs;
         handles->slabs = slab;
@@ -76,5 +76,5 @@ hal_buffer *handles_next_alive(struct handle_cursor *cursor)
                 return buffer;
         }
     }
-    return NULL;
+    return nullptr;
 }

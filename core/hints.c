@@ -38,7 +38,7 @@ static hal_status advise(hal_buffer *buffer, uint64_t offset, uint64_t size, hal
         return HAL_OK;
     hal_span span = buffer_span(buffer, offset, size);
     return device_check(device, device->plugin.advise(device->native, &span, advice,
-                                                      location ? location->native : NULL));
+                                                      location ? location->native : nullptr));
 }
 
 hal_status hal_buffer_advise(hal_buffer *buffer, uint64_t offset, uint64_t size, hal_advice advice,

@@ -85,7 +85,7 @@ static hal_status dispatch_natively(hal_queue *queue, const hal_dispatch_desc *d
             (hal_span){result.block, result.offset, COUNTS_SIZE};
     staged->command = queue->recorded;
     staged->holds_groups = status == HAL_OK;
-    staging_hand_over(queue, staged, NULL);
+    staging_hand_over(queue, staged, nullptr);
     return status;
 }
 

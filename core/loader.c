@@ -72,7 +72,7 @@ static const char *missing_entry(const hal_compute_device *table)
         NEED(block_wrap);
     }
 #undef NEED
-    return NULL;
+    return nullptr;
 }
 
 static hal_status load_table(const char *library, hal_compute_device *table)
@@ -147,13 +147,13 @@ const char *portable_format(const hal_device_info *device)
         if (!strcmp(*format, HAL_FORMAT_SPIRV) || !strcmp(*format, HAL_FORMAT_CUDA) ||
             !strcmp(*format, HAL_FORMAT_OPENCL))
             return *format;
-    return NULL;
+    return nullptr;
 }
 
 /* Fills in what is the core's to say, and what a small plugin may leave at zero. */
 static void complete_device(const hal_compute_device *plugin, hal_device_info *device)
 {
-    static const char *const no_formats[] = {NULL};
+    static const char *const no_formats[] = {nullptr};
     if (!device->formats)
         device->formats = no_formats;
     device->native_api = plugin->native_api;
@@ -187,7 +187,7 @@ static void complete_device(const hal_compute_device *plugin, hal_device_info *d
 
 static hal_status probe_devices(struct backend *backend)
 {
-    hal_probe probe = {0};
+    hal_probe probe = {};
     TRY(backend->plugin.probe(&host, (const char *const *)backend->options, &probe));
     backend->devices = calloc(probe.device_count + 1, sizeof *backend->devices);
     if (!backend->devices)
@@ -232,7 +232,7 @@ static hal_status find_or_start(const struct config_section *section, struct bac
 
 hal_status backend_load(const struct config_section *section, const struct backend **backend)
 {
-    *backend = NULL;
+    *backend = nullptr;
     if (forked)
         return FAIL_FORKED();
     fork_watch();

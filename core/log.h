@@ -5,7 +5,7 @@
 
 hal_status log_check_variable(void);
 bool log_enabled(hal_log_level level);
-void log_message(hal_log_level level, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2) void log_message(hal_log_level level, const char *format, ...);
 
 void log_after_fork(void);
 

@@ -149,7 +149,7 @@ static hal_status hand_back(const struct mapping *mapping)
 {
     hal_device *device = mapping->root->device;
     /* A download may be on its way into the mapping. */
-    TRY(staging_settle(device, mapping->given.data, mapping->given.size, NULL));
+    TRY(staging_settle(device, mapping->given.data, mapping->given.size, nullptr));
     TRY(device_usable(device));
     if (!mapping->ready)
         return HAL_OK;

@@ -16,7 +16,7 @@ struct mapping {
 
 static inline struct mapping *first_mapping(const hal_buffer *root)
 {
-    return root->host ? root->host->mappings : NULL;
+    return root->host ? root->host->mappings : nullptr;
 }
 
 static inline bool mapping_may_write(const struct mapping *mapping)

@@ -94,7 +94,7 @@ const char *hal_feature_name(hal_features feature)
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (names[i].feature == feature)
             return names[i].name;
-    return NULL;
+    return nullptr;
 }
 
 const char *memory_kind_name(hal_memory_kind kind)

@@ -99,7 +99,7 @@ static hal_status end(hal_queue *queue)
 {
     hal_device *device = queue->device;
     REQUIRE(device->section == queue, "no native work was begun on this queue");
-    device->section = NULL;
+    device->section = nullptr;
     device_announce_change(device);
     queue_start(queue);
     return device_usable(device);
@@ -112,7 +112,7 @@ hal_status hal_queue_end_native(hal_queue *queue)
 
 static hal_status give_away(hal_buffer *buffer, const char *api, hal_native_memory *native)
 {
-    hal_native_memory described = {0};
+    hal_native_memory described = {};
     TRY(native_describe(buffer, api, &described));
     struct block *block = buffer->root->allocation.block;
     REQUIRE(!buffer->parent, "it is a view or a wrapper");

@@ -51,7 +51,7 @@ static struct node *copy_node(const struct node *given)
     char *space = calloc(1, sizeof *given + slots * (sizeof *desc->buffers + sizeof *desc->ranges) +
                                 reached_size + push_size);
     if (!space)
-        return NULL;
+        return nullptr;
     struct node *node = keep(&space, given, sizeof *given);
     node->desc.buffers = node->buffers = keep(&space, desc->buffers, slots * sizeof *desc->buffers);
     node->desc.ranges = keep(&space, desc->ranges, slots * sizeof *desc->ranges);

@@ -43,7 +43,7 @@ static struct cache_key device_key(const hal_device *device, const struct build 
 static void store(struct build *build, size_t part_count)
 {
     hal_device *device = build->pipeline->device;
-    void *binary = NULL;
+    void *binary = nullptr;
     uint64_t size = 0;
     if (!build->cacheable || build->cache.folder < 0)
         return;
@@ -70,11 +70,11 @@ static hal_status create_kernel(struct build *build, hal_kernel_desc *kernel, bo
 
     if (hit) {
         kernel->binary_size = build->parts[BINARY].size;
-        kernel->binary = kernel->binary_size ? build->parts[BINARY].data : NULL;
+        kernel->binary = kernel->binary_size ? build->parts[BINARY].data : nullptr;
         if (device->plugin.kernel_create(device->native, kernel, &pipeline->kernel) == HAL_OK)
             return HAL_OK;
         log_message(HAL_LOG_INFO, "rebuilding pipeline \"%s\": %s", pipeline->label, error_draft());
-        kernel->binary = NULL;
+        kernel->binary = nullptr;
         kernel->binary_size = 0;
     }
     pipeline->info.cached = false;
@@ -300,5 +300,5 @@ void hal_pipeline_release(hal_pipeline *pipeline)
 
 const hal_pipeline_info *hal_pipeline_get_info(const hal_pipeline *pipeline)
 {
-    return pipeline ? &pipeline->info : NULL;
+    return pipeline ? &pipeline->info : nullptr;
 }

@@ -77,7 +77,7 @@ static struct block *take_empty(struct pool *pool, uint64_t least, uint64_t most
             return block;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool find_room(struct pool *pool, uint64_t size, bool shared, struct allocation *allocation)
@@ -179,7 +179,7 @@ hal_status pool_grow(struct pool *pool, const struct pool_request *request,
     if (size > budget_room(pool))
         trim_every_pool(device);
 
-    struct block *block = tlsf_prepare(&pool->tlsf) ? calloc(1, sizeof *block) : NULL;
+    struct block *block = tlsf_prepare(&pool->tlsf) ? calloc(1, sizeof *block) : nullptr;
     if (!block)
         return FAIL_NO_MEMORY();
     hal_status status = allocate_native(pool, shared ? next_block_size(pool, size) : size,
@@ -230,7 +230,7 @@ static void limit_empty_blocks(struct pool *pool, uint64_t limit)
         while ((*oldest)->next)
             oldest = &(*oldest)->next;
         struct block *block = *oldest;
-        *oldest = NULL;
+        *oldest = nullptr;
         pool->empty_size -= block->native.size;
         mark_surplus(pool, block);
     }

@@ -46,7 +46,7 @@ void queue_destroy(hal_queue *queue)
 static hal_status take_queue(hal_device *device, hal_queue **taken)
 {
     TRY(device_usable(device));
-    hal_queue *least_used = NULL;
+    hal_queue *least_used = nullptr;
     for (unsigned i = 1; i < device->queue_count; i++)
         if (!least_used || device->queues[i]->references < least_used->references)
             least_used = device->queues[i];
@@ -97,7 +97,7 @@ hal_status queue_follow(hal_queue *queue, hal_queue *other, uint64_t command)
         return queue_wait_for_command(other, command);
     TRY(queue_flush(other, command));
     struct command *wait;
-    TRY(queue_record(queue, COMMAND_WAIT, NULL, 0, 0, &wait));
+    TRY(queue_record(queue, COMMAND_WAIT, nullptr, 0, 0, &wait));
     wait->wait.queue = other;
     wait->wait.value = queue_value_of(other, command);
     queue->waited[other->index] = max_u64(queue->waited[other->index], command);
@@ -127,7 +127,7 @@ static hal_queue *unfollowed_queue(const hal_queue *queue, const struct hazards 
         if (hazards_latest(hazards, index) > queue->waited[index])
             return queue->device->queues[index];
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Each step may wait, and so starts the search anew. */

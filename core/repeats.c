@@ -46,7 +46,7 @@ static struct repeat *find(const struct repeats *repeats, XXH128_hash_t shape)
     for (uint32_t i = 0; i < repeats->count; i++)
         if (repeats->keys[i] == shape.low64 && repeats->cached[i]->shape.high64 == shape.high64)
             return repeats->cached[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool seen_before(struct repeats *repeats, XXH128_hash_t shape)
@@ -99,13 +99,13 @@ static struct repeat *build(hal_queue *queue, struct sequence run, XXH128_hash_t
     hal_device *device = queue->device;
     struct repeats *repeats = &device->repeats;
     if (!seen_before(repeats, shape) || repeats->debt > DEBT_LIMIT || !make_room(device))
-        return NULL;
+        return nullptr;
     repeats->debt += BUILD_COST(run.count);
     struct repeat *repeat = calloc(1, sizeof *repeat + 2 * run.count * sizeof *repeat->identities);
     if (!repeat ||
         (chain ? shape_build_chain : shape_build)(device, run, &repeat->graph) != HAL_OK) {
         free(repeat);
-        return NULL;
+        return nullptr;
     }
     repeat->shape = shape;
     repeat->queue = queue->index;

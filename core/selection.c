@@ -54,9 +54,9 @@ static bool matches_pci_address(const char *wanted, const char *address)
     if (!bus)
         return false;
     if (strcasecmp(wanted, bus + 1) == 0)
-        return strtoul(address, NULL, 16) == 0;
+        return strtoul(address, nullptr, 16) == 0;
     char *rest;
-    return strtoul(wanted, &rest, 16) == strtoul(address, NULL, 16) && !strcasecmp(rest, bus);
+    return strtoul(wanted, &rest, 16) == strtoul(address, nullptr, 16) && !strcasecmp(rest, bus);
 }
 
 static bool matches_device(const char *wanted, const hal_device_info *info)
@@ -64,7 +64,7 @@ static bool matches_device(const char *wanted, const hal_device_info *info)
     /* Longer numbers are model names, like 4090. */
     size_t digits = strspn(wanted, "0123456789");
     if (digits <= 2 && !wanted[digits])
-        return strtoul(wanted, NULL, 10) == info->index;
+        return strtoul(wanted, nullptr, 10) == info->index;
     return matches_uuid(wanted, info->uuid) || matches_pci_address(wanted, info->pci_address) ||
            strcasestr(info->name, wanted);
 }
@@ -108,7 +108,7 @@ static void add_candidates(struct search *search, const struct config_section *s
     if (status == HAL_OK && backend->device_count == 0)
         status = FAIL(HAL_ERROR_UNAVAILABLE, "the driver has no device");
     if (status != HAL_OK) {
-        pass_over(search, status, section->name, NULL);
+        pass_over(search, status, section->name, nullptr);
         return;
     }
     for (uint32_t i = 0; i < backend->device_count; i++) {
@@ -140,7 +140,7 @@ static struct candidate *share_out(struct search *search, struct candidate *best
 static bool open_best(struct search *search, uint32_t worst_rank, hal_device **device)
 {
     for (;;) {
-        struct candidate *best = NULL;
+        struct candidate *best = nullptr;
         for (uint32_t i = 0; i < search->candidate_count; i++) {
             struct candidate *candidate = &search->candidates[i];
             if (candidate->info && candidate->rank <= worst_rank &&
@@ -154,7 +154,7 @@ static bool open_best(struct search *search, uint32_t worst_rank, hal_device **d
         if (status == HAL_OK)
             return true;
         pass_over(search, status, best->backend->name, best->info);
-        best->info = NULL;
+        best->info = nullptr;
     }
 }
 
@@ -214,7 +214,7 @@ static hal_status search_backends(struct search *search, const struct config *co
 static hal_status open_device(const hal_device_desc *asked, hal_device **device)
 {
     CLEAR_OUT(device);
-    hal_device_desc desc = asked ? *asked : (hal_device_desc){0};
+    hal_device_desc desc = asked ? *asked : (hal_device_desc){};
     REQUIRE_ZERO_TAIL(&desc);
     REQUIRE(!(desc.flags & ~(uint64_t)HAL_DEVICE_NO_POOLING), "unknown flags 0x%" PRIx64,
             desc.flags);
@@ -232,7 +232,7 @@ static hal_status open_device(const hal_device_desc *asked, hal_device **device)
         .failure = HAL_ERROR_UNAVAILABLE,
     };
     if (search.device && strcasecmp(search.device, "local-rank") == 0) {
-        search.device = NULL;
+        search.device = nullptr;
         TRY(variable_local_rank(&search.local_rank));
     }
     struct config config;
@@ -278,7 +278,7 @@ static hal_status list_backends(const char *plugins_conf, hal_backend_list **lis
 {
     CLEAR_OUT(list);
     struct config config;
-    struct backend_list *whole = NULL;
+    struct backend_list *whole = nullptr;
     hal_status status = config_read(plugins_conf, &config);
     if (status == HAL_OK)
         whole = malloc(sizeof *whole + config.section_count * sizeof *whole->backends);

@@ -78,7 +78,7 @@ hal_status staging_upload(hal_queue *queue, struct staged *staged, const struct 
 {
     hal_status status = record(queue, staged, touch);
     if (status == HAL_OK)
-        staging_hand_over(queue, staged, NULL);
+        staging_hand_over(queue, staged, nullptr);
     else
         staging_release(staged);
     return status;
@@ -129,7 +129,7 @@ static void drain(hal_queue *queue, struct staged_fifo *fifo, bool deliver)
     while (fifo->first && fifo->first->command <= device->finished[queue->index]) {
         struct staged *staged = fifo->first;
         fifo->first = staged->next;
-        device->download_count -= staged->destination != NULL;
+        device->download_count -= staged->destination != nullptr;
         if (staged->destination && deliver)
             memcpy(staged->destination, staged_data(staged), staged->size);
         if (staged->holds_groups && deliver)

@@ -11,7 +11,7 @@
 /* The processor prefetches within a page, so reading several at once keeps more lines coming. */
 #define STRIDE (4 * PAGE)
 
-__attribute__((target("avx2"))) static void stream(char *to, const char *from, size_t size)
+[[gnu::target("avx2")]] static void stream(char *to, const char *from, size_t size)
 {
     for (size_t base = 0; base < size; base += STRIDE) {
         for (size_t line = base; line < base + PAGE; line += 2 * LINE) {

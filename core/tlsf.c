@@ -23,7 +23,7 @@ static void link_free(struct tlsf *tlsf, struct tlsf_range *range)
     struct bin bin = bin_of(range->size);
     struct tlsf_range **head = &tlsf->bins[bin.level][bin.index];
     range->is_free = true;
-    range->previous = NULL;
+    range->previous = nullptr;
     range->next = *head;
     if (*head)
         (*head)->previous = range;
@@ -101,7 +101,7 @@ struct tlsf_range *tlsf_find(const struct tlsf *tlsf, uint64_t size)
     if (!larger_bins) {
         uint64_t larger_levels = tlsf->used_levels & (~UINT64_C(1) << bin.level);
         if (!larger_levels)
-            return NULL;
+            return nullptr;
         bin.level = (unsigned)__builtin_ctzll(larger_levels);
         larger_bins = tlsf->used_bins[bin.level];
     }

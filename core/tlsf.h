@@ -3,7 +3,6 @@
 #ifndef HAL_CORE_TLSF_H
 #define HAL_CORE_TLSF_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* 32 bins to each power of two, so a search passes over ranges at most 3% larger than asked. */

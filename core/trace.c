@@ -156,7 +156,7 @@ hal_status trace_start(void)
 }
 
 /* Also at exit, for a program that closes no device. It touches no driver. */
-__attribute__((destructor)) void trace_save(void)
+[[gnu::destructor]] void trace_save(void)
 {
     if (!tracing)
         return;

@@ -5,7 +5,7 @@
 #include <hal/device.h>
 #include <stdatomic.h>
 
-extern __attribute__((visibility("hidden"))) atomic_bool tracing;
+[[gnu::visibility("hidden")]] extern atomic_bool tracing;
 
 /* Starts the process's trace, if one is asked for and has not been started. */
 hal_status trace_start(void);

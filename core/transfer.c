@@ -54,7 +54,7 @@ static hal_status download_whole(const struct transfer *transfer)
     TRY(record_download(transfer, &staged));
     hal_status status = queue_wait_for_command(queue, staged->command);
     if (status != HAL_OK) {
-        staging_hand_over(queue, staged, NULL);
+        staging_hand_over(queue, staged, nullptr);
         return status;
     }
     device_unlock(queue->device);
@@ -108,7 +108,7 @@ static hal_status upload(struct transfer *transfer)
     TRY(check_transfer(transfer));
     if (transfer->size == 0)
         return HAL_OK;
-    TRY(staging_settle(device, transfer->data, transfer->size, NULL));
+    TRY(staging_settle(device, transfer->data, transfer->size, nullptr));
 
     uint32_t flags = buffer_block(transfer->buffer)->flags;
     bool direct = (flags & HAL_BLOCK_DIRECT) ||
@@ -140,7 +140,7 @@ static hal_status download(struct transfer *transfer, bool blocking)
         return HAL_OK;
     }
 
-    TRY(staging_settle(device, transfer->data, transfer->size, NULL));
+    TRY(staging_settle(device, transfer->data, transfer->size, nullptr));
     if (direct || transfer->size > MIN_CHUNK)
         return claim_and(direct ? transfer_directly : transfer_staged, transfer);
     return download_whole(transfer);

@@ -12,7 +12,7 @@
 #define MIB (1024 * KIB)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define PRINTF_LIKE(format_index) [[gnu::format(printf, format_index, (format_index) + 1)]]
 
 #define TRY(call)                                                                                  \
     do {                                                                                           \
@@ -68,7 +68,7 @@ static inline void relax(void)
 /* Sleeps, but for a millisecond at most. */
 static inline void nap(uint64_t nanoseconds)
 {
-    nanosleep(&(struct timespec){.tv_nsec = (long)min_u64(nanoseconds, 1000000)}, NULL);
+    nanosleep(&(struct timespec){.tv_nsec = (long)min_u64(nanoseconds, 1000000)}, nullptr);
 }
 
 #endif

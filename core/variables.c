@@ -9,7 +9,7 @@
 const char *variable(const char *name)
 {
     const char *value = secure_getenv(name);
-    return value && *value ? value : NULL;
+    return value && *value ? value : nullptr;
 }
 
 /* "K", "Ki" and "KiB" are 1024, and "kB" is 1000. Gives 0 for an unknown unit. */
@@ -68,7 +68,7 @@ hal_status variable_local_rank(uint32_t *rank)
         size_t digits = strspn(text, "0123456789");
         if (text[digits] || digits > 9)
             return FAIL(HAL_ERROR_CONFIG, "%s is \"%s\", which is no rank", names[i], text);
-        *rank = (uint32_t)strtoul(text, NULL, 10);
+        *rank = (uint32_t)strtoul(text, nullptr, 10);
         return HAL_OK;
     }
     error_set("the device is \"local-rank\", but no launcher has set any of");
@@ -81,7 +81,7 @@ hal_status variable_xdg_folder(const char *name, const char *below_home, char **
 {
     const char *base = variable(name);
     const char *home = variable("HOME");
-    *folder = NULL;
+    *folder = nullptr;
     if (base && *base == '/') /* the XDG specification says to pass over a relative path */
         return format_text(folder, "%s/hal", base);
     return home && *home == '/' ? format_text(folder, "%s/%s/hal", home, below_home) : HAL_OK;

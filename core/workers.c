@@ -35,7 +35,7 @@ static void *serve(void *argument)
             pthread_cond_signal(&workers->done);
     }
     pthread_mutex_unlock(&workers->lock);
-    return NULL;
+    return nullptr;
 }
 
 /* The program's signals are none of these threads' business. */
@@ -45,9 +45,9 @@ static void start_threads(struct workers *workers, unsigned count)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     while (workers->started < count &&
-           pthread_create(&workers->threads[workers->started], NULL, serve, workers) == 0)
+           pthread_create(&workers->threads[workers->started], nullptr, serve, workers) == 0)
         pthread_setname_np(workers->threads[workers->started++], "hal-copy");
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
 }
 
 void workers_run(struct workers *workers, unsigned helpers, void (*lead)(void *context),
@@ -74,7 +74,7 @@ void workers_run(struct workers *workers, unsigned helpers, void (*lead)(void *c
     workers->places = 0;
     while (workers->running > 0)
         pthread_cond_wait(&workers->done, &workers->lock);
-    workers->job = NULL;
+    workers->job = nullptr;
     pthread_mutex_unlock(&workers->lock);
 }
 
@@ -85,5 +85,5 @@ void workers_destroy(struct workers *workers)
     pthread_cond_broadcast(&workers->wanted);
     pthread_mutex_unlock(&workers->lock);
     for (unsigned i = 0; i < workers->started; i++)
-        pthread_join(workers->threads[i], NULL);
+        pthread_join(workers->threads[i], nullptr);
 }

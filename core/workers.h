@@ -3,7 +3,6 @@
 #define HAL_CORE_WORKERS_H
 
 #include <pthread.h>
-#include <stdbool.h>
 
 /* One core copies about 9 GB/s, so this many, with the caller, fill a PCIe 5 link. */
 #define MAX_WORKERS 11

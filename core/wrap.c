@@ -13,7 +13,7 @@ struct loan {
 
 static struct block *find_block(hal_device *device, const hal_block *wanted)
 {
-    hal_native_memory own = {0}, other = {0};
+    hal_native_memory own = {}, other = {};
     device->plugin.block_native(wanted, &own);
     for (struct block *block = device->blocks; block; block = block->older) {
         device->plugin.block_native(&block->native, &other);
@@ -21,7 +21,7 @@ static struct block *find_block(hal_device *device, const hal_block *wanted)
         if (block->allocation_count && other.handle == own.handle)
             return block;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* For memory that libhal itself handed out. */
@@ -54,7 +54,7 @@ static hal_status root_around(hal_device *device, const hal_native_memory *given
     hal_block native = {.flags = HAL_BLOCK_FOREIGN};
     TRY(device_check(device, device->plugin.block_wrap(device->native, given, &native, offset)));
     bool fits = *offset <= native.size && given->size <= native.size - *offset;
-    struct block *block = fits ? find_block(device, &native) : NULL;
+    struct block *block = fits ? find_block(device, &native) : nullptr;
     if (fits && !block)
         return adopt(device, &native, root);
     device->plugin.block_free(device->native, &native);

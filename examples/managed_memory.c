@@ -100,7 +100,7 @@ static void print_times(const char *name, struct times times)
 int main(void)
 {
     hal_device *device;
-    check(hal_device_open(NULL, &device));
+    check(hal_device_open(nullptr, &device));
     const hal_device_info *info = hal_device_get_info(device);
     printf("Managed memory on %s (%s)\n", info->name, info->backend);
     print_trait(info, HAL_MEMORY_AVAILABLE, "available");

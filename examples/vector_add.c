@@ -11,11 +11,12 @@ static const char glsl[] =
 int main(void)
 {
     float x[] = {1, 2, 3}, y[] = {10, 20, 30};
-    hal_device *device = NULL;
-    hal_buffer *buffers[2] = {NULL, NULL};
+    hal_device *device = nullptr;
+    hal_buffer *buffers[2] = {nullptr, nullptr};
     hal_dispatch_desc add = {.buffers = buffers, .buffer_count = 2};
 
-    bool failed = hal_device_open(NULL, &device) || hal_upload(device, x, sizeof x, &buffers[0]) ||
+    bool failed = hal_device_open(nullptr, &device) ||
+                  hal_upload(device, x, sizeof x, &buffers[0]) ||
                   hal_upload(device, y, sizeof y, &buffers[1]) ||
                   hal_pipeline_create(device, &(hal_pipeline_desc){.code = glsl}, &add.pipeline) ||
                   hal_dispatch(device, &add, 1, 1, 1) || hal_download(buffers[1], y, sizeof y);

@@ -188,15 +188,15 @@ static void print_table(const struct bench *bench, const double *values)
 static bool run_bench(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'}, {"json", no_argument, NULL, 'j'}, {0}};
+        {"help", no_argument, nullptr, 'h'}, {"json", no_argument, nullptr, 'j'}, {}};
     bool json = false;
     while (next_option(argc, argv, "h", options) > 0)
         json = true;
     expect_no_operands(argc, argv);
 
-    struct bench bench = {0};
-    double values[COUNT_OF(figures)] = {0};
-    bool ok = succeeded(hal_device_open(NULL, &bench.device)) && prepare(&bench) &&
+    struct bench bench = {};
+    double values[COUNT_OF(figures)] = {};
+    bool ok = succeeded(hal_device_open(nullptr, &bench.device)) && prepare(&bench) &&
               measure_all(&bench, values);
     if (ok)
         (json ? print_json : print_table)(&bench, values);

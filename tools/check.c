@@ -13,8 +13,8 @@ static const char help[] =
 static bool check(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'}, {"kernels", required_argument, NULL, 'k'}, {0}};
-    const char *kernels_dir = NULL;
+        {"help", no_argument, nullptr, 'h'}, {"kernels", required_argument, nullptr, 'k'}, {}};
+    const char *kernels_dir = nullptr;
     while (next_option(argc, argv, "h", options) > 0)
         kernels_dir = optarg;
     expect_no_operands(argc, argv);

@@ -16,7 +16,7 @@ void command_begin(const struct command *command, char **argv)
     help = command->help;
 }
 
-static _Noreturn void exit_with_hint(void)
+[[noreturn]] static void exit_with_hint(void)
 {
     fprintf(stderr, "Try '%s --help'.\n", program);
     exit(EXIT_USAGE);
@@ -24,7 +24,7 @@ static _Noreturn void exit_with_hint(void)
 
 int next_option(int argc, char **argv, const char *letters, const struct option *options)
 {
-    int option = getopt_long(argc, argv, letters, options, NULL);
+    int option = getopt_long(argc, argv, letters, options, nullptr);
     if (option == '?')
         exit_with_hint();
     if (option == 'h') {

@@ -6,7 +6,7 @@
 #include <hal/hal.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
+#define PRINTF_LIKE [[gnu::format(printf, 1, 2)]]
 
 struct command {
     const char *name;
@@ -28,9 +28,9 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 void expect_no_operands(int argc, char **argv);
 
 /* Exits with status 2. Only for use before anything has been opened or written. */
-_Noreturn void usage_error(const char *format, ...) PRINTF_LIKE;
+PRINTF_LIKE [[noreturn]] void usage_error(const char *format, ...);
 
-void print_message(const char *format, ...) PRINTF_LIKE;
+PRINTF_LIKE void print_message(const char *format, ...);
 
 /* Prints a message, and is false. */
 #define FAILURE(...) (print_message(__VA_ARGS__), false)

@@ -24,7 +24,7 @@ static void write_for_make(FILE *rule, const char *path)
 static bool write_rule(struct output *output, const char *target, const char *kernel,
                        const char *includes)
 {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size;
     FILE *rule = open_memstream(&text, &size);
     if (!rule)
@@ -47,12 +47,12 @@ static bool compile(int argc, char **argv)
 {
     enum { OPTION_TO = FIRST_COMMAND_OPTION, OPTION_DEPFILE };
     static const struct option options[] = {KERNEL_OPTIONS,
-                                            {"to", required_argument, NULL, OPTION_TO},
-                                            {"output", required_argument, NULL, 'o'},
-                                            {"depfile", required_argument, NULL, OPTION_DEPFILE},
-                                            {0}};
+                                            {"to", required_argument, nullptr, OPTION_TO},
+                                            {"output", required_argument, nullptr, 'o'},
+                                            {"depfile", required_argument, nullptr, OPTION_DEPFILE},
+                                            {}};
     static struct kernel_options kernel;
-    const char *format = NULL, *output_name = "-", *rule_name = NULL;
+    const char *format = nullptr, *output_name = "-", *rule_name = nullptr;
     for (int option; (option = next_option(argc, argv, KERNEL_OPTION_LETTERS "o:", options)) > 0;) {
         if (option == OPTION_TO)
             format = optarg;
@@ -77,8 +77,8 @@ static bool compile(int argc, char **argv)
     if (binary && output.kind == OUTPUT_STDOUT && isatty(STDOUT_FILENO))
         usage_error("SPIR-V is binary: write it to a pipe, or to a file with -o");
 
-    hal_code *code = NULL;
-    bool ok = succeeded(hal_compile(&kernel.desc, format, NULL, &code)) &&
+    hal_code *code = nullptr;
+    bool ok = succeeded(hal_compile(&kernel.desc, format, nullptr, &code)) &&
               output_write(&output, "", 0, code->data, code->size) && output_commit(&output) &&
               (!rule_name || write_rule(&rule, output_name, kernel.desc.path, code->includes));
     output_discard(&output);

@@ -45,7 +45,7 @@ static bool read_stream(FILE *file, const char *path, uint64_t limit, char **dat
 
 bool file_read(const char *path, uint64_t limit, char **data, size_t *size)
 {
-    *data = NULL;
+    *data = nullptr;
     *size = 0;
     FILE *file = fopen(path, "rb");
     if (!file)
@@ -123,7 +123,7 @@ static FILE *open_temporary(struct output *output)
     char path[PATH_MAX];
     int descriptor = path_beside(output->path, ".hal-XXXXXX", path) ? mkstemp(path) : -1;
     if (descriptor < 0)
-        return NULL;
+        return nullptr;
     memcpy(output->temporary, path, sizeof path);
     /* Some file systems have no modes to set. */
     (void)fchmod(descriptor, output->mode);

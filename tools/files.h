@@ -3,7 +3,6 @@
 #define HAL_TOOLS_FILES_H
 
 #include <limits.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>

@@ -113,14 +113,14 @@ static void print_text(const json_t *inventory)
 static bool info(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'}, {"json", no_argument, NULL, 'j'}, {0}};
+        {"help", no_argument, nullptr, 'h'}, {"json", no_argument, nullptr, 'j'}, {}};
     bool as_json = false;
     while (next_option(argc, argv, "h", options) > 0)
         as_json = true;
     expect_no_operands(argc, argv);
 
     hal_backend_list *list;
-    if (!succeeded(hal_backend_list_create(NULL, &list)))
+    if (!succeeded(hal_backend_list_create(nullptr, &list)))
         return false;
     json_t *inventory = inventory_create(list);
     hal_backend_list_release(list);

@@ -12,7 +12,7 @@ json_t *inventory_text(const char *bytes)
     if (!bytes || !*bytes)
         return json_null();
     json_t *string = json_string(bytes);
-    char *ascii = string ? NULL : strdup(bytes);
+    char *ascii = string ? nullptr : strdup(bytes);
     if (ascii) {
         for (char *at = ascii; *at; at++) {
             if (*at & 0x80)
@@ -102,7 +102,7 @@ static json_t *describe_memory(const hal_device_info *info, const hal_memory_sta
 
 static json_t *describe_uuid(const uint8_t uuid[16])
 {
-    if (memcmp(uuid, (uint8_t[16]){0}, 16) == 0)
+    if (memcmp(uuid, (uint8_t[16]){}, 16) == 0)
         return json_null();
     char digits[37], *at = digits;
     for (int i = 0; i < 16; i++)
@@ -127,7 +127,7 @@ static json_t *read_memory_stats(const hal_device_info *info, hal_memory_stats *
         hal_device_open(&(hal_device_desc){.backend = info->backend, .device = index}, &device);
     if (status == HAL_OK)
         status = hal_device_memory_stats(device, stats);
-    json_t *error = inventory_text(status == HAL_OK ? NULL : hal_last_error());
+    json_t *error = inventory_text(status == HAL_OK ? nullptr : hal_last_error());
     hal_device_close(device);
     return error;
 }
@@ -138,7 +138,7 @@ static json_t *describe_device(const hal_device_info *info)
     for (const char *const *format = info->formats; *format; format++)
         json_array_append_new(formats, inventory_text(*format));
 
-    hal_memory_stats stats = {0};
+    hal_memory_stats stats = {};
     uint32_t spirv = info->spirv_version;
     json_t *device = json_object();
     json_object_set_new(device, "index", number(info->index));
@@ -174,7 +174,7 @@ static json_t *describe_backend(const hal_backend_info *backend)
 static json_t *describe_choice(void)
 {
     hal_device *device;
-    if (hal_device_open(NULL, &device) != HAL_OK)
+    if (hal_device_open(nullptr, &device) != HAL_OK)
         return json_pack("{so}", "error", inventory_text(hal_last_error()));
     const hal_device_info *info = hal_device_get_info(device);
     json_t *choice = json_pack("{so so so}", "backend", inventory_text(info->backend), "index",

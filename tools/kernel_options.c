@@ -83,7 +83,7 @@ static const char *format_by_suffix(const char *path)
         if (path_has_suffix(path, formats[i][0]))
             return formats[i][1];
     }
-    return NULL;
+    return nullptr;
 }
 
 void kernel_take_operand(struct kernel_options *kernel, int argc, char **argv)
@@ -96,10 +96,10 @@ void kernel_take_operand(struct kernel_options *kernel, int argc, char **argv)
 
     if (!desc->format)
         desc->format = format_by_suffix(desc->path);
-    desc->defines = desc->define_count ? kernel->defines : NULL;
-    desc->include_dirs = desc->include_dir_count ? kernel->include_dirs : NULL;
-    desc->constants = desc->constant_count ? kernel->constants : NULL;
-    desc->bindings = desc->binding_count ? kernel->bindings : NULL;
+    desc->defines = desc->define_count ? kernel->defines : nullptr;
+    desc->include_dirs = desc->include_dir_count ? kernel->include_dirs : nullptr;
+    desc->constants = desc->constant_count ? kernel->constants : nullptr;
+    desc->bindings = desc->binding_count ? kernel->bindings : nullptr;
 }
 
 bool kernel_is_native(const struct kernel_options *kernel)

@@ -29,13 +29,13 @@ enum {
 
 /* clang-format off */
 #define KERNEL_OPTIONS                                                \
-    {"help", no_argument, NULL, 'h'},                                 \
-    {"entry", required_argument, NULL, OPTION_ENTRY},                 \
-    {"format", required_argument, NULL, OPTION_FORMAT},               \
-    {"spec", required_argument, NULL, OPTION_SPEC},                   \
-    {"bindings", required_argument, NULL, OPTION_BINDINGS},           \
-    {"subgroup-size", required_argument, NULL, OPTION_SUBGROUP_SIZE}, \
-    {"unchecked", no_argument, NULL, OPTION_UNCHECKED}
+    {"help", no_argument, nullptr, 'h'},                                 \
+    {"entry", required_argument, nullptr, OPTION_ENTRY},                 \
+    {"format", required_argument, nullptr, OPTION_FORMAT},               \
+    {"spec", required_argument, nullptr, OPTION_SPEC},                   \
+    {"bindings", required_argument, nullptr, OPTION_BINDINGS},           \
+    {"subgroup-size", required_argument, nullptr, OPTION_SUBGROUP_SIZE}, \
+    {"unchecked", no_argument, nullptr, OPTION_UNCHECKED}
 /* clang-format on */
 
 #define KERNEL_OPTIONS_HELP                                                                        \

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <hal/buffer.h>
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -59,8 +60,7 @@ static bool take_length(struct cursor *text, uint64_t *length)
     skip_space(text);
     const char *start = text->at;
     for (*length = 0; text->at < text->end && isdigit((unsigned char)*text->at); text->at++) {
-        if (__builtin_mul_overflow(*length, 10, length) ||
-            __builtin_add_overflow(*length, *text->at - '0', length))
+        if (ckd_mul(length, *length, 10) || ckd_add(length, *length, *text->at - '0'))
             return false;
     }
     if (text->at == start)
@@ -88,18 +88,17 @@ static const char *take_type(struct cursor *text, struct array_layout *layout)
         if (descr[0] == '>' && known[i].size > 1)
             return "the array is big-endian; save a.astype(a.dtype.newbyteorder('<')) instead";
         layout->type = known[i];
-        return NULL;
+        return nullptr;
     }
     return "the array's dtype is not a bool, an integer, or a real or complex float of at most 64 "
            "bits a part";
 }
 
-static const char *take_order(struct cursor *text, struct array_layout *layout)
+static const char *take_order(struct cursor *text, struct array_layout *)
 {
-    (void)layout;
     if (take(text, "True"))
         return "the array is in Fortran order; save numpy.ascontiguousarray(a) instead";
-    return take(text, "False") ? NULL : malformed;
+    return take(text, "False") ? nullptr : malformed;
 }
 
 /* Takes what follows an item of a tuple or dictionary, and tells whether that ended it. */
@@ -121,7 +120,7 @@ static const char *take_shape(struct cursor *text, struct array_layout *layout)
             !take_separator(text, ")", &closed))
             return malformed;
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *parse_dictionary(struct cursor text, struct array_layout *layout)
@@ -153,7 +152,7 @@ static const char *parse_dictionary(struct cursor text, struct array_layout *lay
             return malformed;
     }
     skip_space(&text);
-    return seen == (1U << KEY_COUNT) - 1 && text.at == text.end ? NULL : malformed;
+    return seen == (1U << KEY_COUNT) - 1 && text.at == text.end ? nullptr : malformed;
 }
 
 bool npy_has_magic(const void *file, size_t size)
@@ -164,7 +163,7 @@ bool npy_has_magic(const void *file, size_t size)
 const char *npy_parse(const void *file, size_t size, struct array_layout *layout)
 {
     const char *bytes = file;
-    *layout = (struct array_layout){0};
+    *layout = (struct array_layout){};
     if (size == 0)
         return "the file is empty";
     if (memcmp(bytes, magic, size < sizeof magic ? size : sizeof magic) != 0)
@@ -192,13 +191,13 @@ const char *npy_parse(const void *file, size_t size, struct array_layout *layout
         return "the file is truncated: it holds fewer elements than its shape needs";
     if (size - start - length > array_size(layout))
         return "the file has bytes after its array; was more than one array saved to it?";
-    return NULL;
+    return nullptr;
 }
 
 size_t npy_write_header(const struct array_layout *layout, char header[NPY_MAX_WRITTEN_HEADER])
 {
-    _Static_assert(NPY_MAX_WRITTEN_HEADER > ARRAY_MAX_RANK * 22 + 3 * HEADER_ALIGNMENT,
-                   "the longest shape fits");
+    static_assert(NPY_MAX_WRITTEN_HEADER > ARRAY_MAX_RANK * 22 + 3 * HEADER_ALIGNMENT,
+                  "the longest shape fits");
     enum { START = sizeof magic + VERSION_SIZE + sizeof(uint16_t) };
 
     char *at = header + START;

@@ -131,11 +131,11 @@ static bool run(int argc, char **argv)
     run_options_parse(&job.options, argc, argv);
 
     /* No result gets its name until all of them have been written. */
-    bool ok = for_each_slot(&job, prepare_output) &&
-              succeeded(hal_device_open(NULL, &job.device)) && for_each_slot(&job, create_buffer) &&
-              succeeded(hal_pipeline_create(job.device, &job.options.kernel.desc, &job.pipeline)) &&
-              dispatch(&job) && for_each_slot(&job, write_result) &&
-              for_each_slot(&job, commit_result);
+    bool ok =
+        for_each_slot(&job, prepare_output) && succeeded(hal_device_open(nullptr, &job.device)) &&
+        for_each_slot(&job, create_buffer) &&
+        succeeded(hal_pipeline_create(job.device, &job.options.kernel.desc, &job.pipeline)) &&
+        dispatch(&job) && for_each_slot(&job, write_result) && for_each_slot(&job, commit_result);
 
     for (uint32_t slot = 0; slot < job.options.slot_count; slot++) {
         output_discard(&job.outputs[slot]);

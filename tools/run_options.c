@@ -133,16 +133,16 @@ void run_options_parse(struct run_options *run, int argc, char **argv)
 {
     enum { GROUPS = FIRST_COMMAND_OPTION, PUSH, IN, OUT, INOUT, GROUP_SIZE, ARGS, SHARED };
     static const struct option options[] = {KERNEL_OPTIONS,
-                                            {"groups", required_argument, NULL, GROUPS},
-                                            {"push", required_argument, NULL, PUSH},
-                                            {"in", required_argument, NULL, IN},
-                                            {"out", required_argument, NULL, OUT},
-                                            {"inout", required_argument, NULL, INOUT},
-                                            {"group-size", required_argument, NULL, GROUP_SIZE},
-                                            {"args", required_argument, NULL, ARGS},
-                                            {"shared", required_argument, NULL, SHARED},
-                                            {0}};
-    char *groups = NULL, *argument_list = NULL;
+                                            {"groups", required_argument, nullptr, GROUPS},
+                                            {"push", required_argument, nullptr, PUSH},
+                                            {"in", required_argument, nullptr, IN},
+                                            {"out", required_argument, nullptr, OUT},
+                                            {"inout", required_argument, nullptr, INOUT},
+                                            {"group-size", required_argument, nullptr, GROUP_SIZE},
+                                            {"args", required_argument, nullptr, ARGS},
+                                            {"shared", required_argument, nullptr, SHARED},
+                                            {}};
+    char *groups = nullptr, *argument_list = nullptr;
     for (int option; (option = next_option(argc, argv, KERNEL_OPTION_LETTERS, options)) > 0;) {
         switch (option) {
         case GROUPS:

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "values and arrays are little-endian");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "values and arrays are little-endian");
 
 static const char out_of_range[] = "is out of range";
 
@@ -41,7 +41,7 @@ static const char *parse_integer(const char *text, struct scalar_type type, uint
     if (errno == ERANGE || magnitude > largest)
         return out_of_range;
     *bits = (negative ? 0 - magnitude : magnitude) & mask;
-    return NULL;
+    return nullptr;
 }
 
 enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00 };
@@ -78,7 +78,7 @@ static const char *parse_float(const char *text, struct scalar_type type, uint64
             return out_of_range;
         *bits = half | (signbit(value) ? HALF_SIGN : 0);
     }
-    return NULL;
+    return nullptr;
 }
 
 const char *scalar_parse(const char *text, struct scalar_type type, struct scalar *scalar)

@@ -2,7 +2,6 @@
 #ifndef HAL_TOOLS_SCALAR_H
 #define HAL_TOOLS_SCALAR_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #define SCALAR_TYPE_NAMES "u8 i8 u16 i16 f16 u32 i32 f32 u64 i64 f64"

@@ -10,10 +10,10 @@ typedef CUresult get_entry(const char *name, void **entry, int version, cuuint64
 /* An entry that the driver lacks is a success that gives NULL. */
 static void *find_entry(get_entry *get, const char *name, int version)
 {
-    void *entry = NULL;
-    return get(name, &entry, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, NULL) == CUDA_SUCCESS
+    void *entry = nullptr;
+    return get(name, &entry, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr) == CUDA_SUCCESS
                ? entry
-               : NULL;
+               : nullptr;
 }
 
 static hal_status load_entries(struct driver *driver)
@@ -40,7 +40,7 @@ hal_status api_load(void)
 {
     /* Probes never overlap, and the table does not change once a device can use it. */
     if (!cu.version) {
-        struct driver loaded = {0};
+        struct driver loaded = {};
         TRY(load_entries(&loaded));
         cu = loaded;
     }
@@ -75,7 +75,7 @@ static hal_status status_of(CUresult result)
 
 hal_status api_fail(CUresult result, const char *call)
 {
-    const char *name = NULL;
+    const char *name = nullptr;
     if (cu.GetErrorName)
         cu.GetErrorName(result, &name);
     return FAIL(status_of(result), "%s: %s (%d)", call, name ? name : "error", result);

@@ -65,7 +65,7 @@ struct context_scope {
 
 static inline struct context_scope context_enter(const hal_plugin_device *device)
 {
-    struct context_scope scope = {0};
+    struct context_scope scope = {};
     cu.CtxGetCurrent(&scope.previous);
     /* A failure shows in the call that needs the context. */
     if (scope.previous != device->context)
@@ -81,7 +81,7 @@ static inline void context_leave(const struct context_scope *scope)
 
 /* Makes the device's context current until the end of the block, then restores the caller's. */
 #define IN_CONTEXT(device)                                                                         \
-    __attribute__((cleanup(context_leave), unused)) struct context_scope scope_ =                  \
+    [[gnu::cleanup(context_leave), maybe_unused]] struct context_scope scope_ =                    \
         context_enter(device)
 
 static inline CUdeviceptr span_address(const hal_span *span)

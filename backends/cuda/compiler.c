@@ -26,7 +26,7 @@
     X(GetPTX)
 
 struct compilation {
-#define DECLARE(name) __typeof__(nvrtc##name) *(name);
+#define DECLARE(name) typeof(nvrtc##name) *(name);
     NVRTC_ENTRIES(DECLARE)
 #undef DECLARE
     const hal_kernel_desc *desc;
@@ -55,7 +55,7 @@ static bool try_file(struct compiler *compiler, const char *folder, const char *
 /* The folders of $LD_LIBRARY_PATH and of the system. */
 static bool try_search_path(struct compiler *compiler, const char *name)
 {
-    void *program = dlopen(NULL, RTLD_NOW);
+    void *program = dlopen(nullptr, RTLD_NOW);
     Dl_serinfo size;
     if (dlinfo(program, RTLD_DI_SERINFOSIZE, &size) != 0)
         return false;
@@ -111,7 +111,7 @@ static hal_status load(const struct compiler *compiler, struct compilation *comp
 {
     void *library = dlopen(compiler->path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
 #define LOAD(name)                                                                                 \
-    compilation->name = library ? dlsym(library, "nvrtc" #name) : NULL;                            \
+    compilation->name = library ? dlsym(library, "nvrtc" #name) : nullptr;                         \
     if (!compilation->name)                                                                        \
         return FAIL(HAL_ERROR_UNAVAILABLE, "cannot load NVRTC: %s", dlerror());
     NVRTC_ENTRIES(LOAD)

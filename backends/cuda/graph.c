@@ -134,10 +134,10 @@ static hal_status set_node(hal_plugin_device *device, hal_plugin_graph *graph, s
     }
     if (!changed && node->function == arguments.node.func)
         return HAL_OK;
-    node->function = NULL;
+    node->function = nullptr;
     TRY(node->handle
             ? CU(GraphExecKernelNodeSetParams, graph->executable, node->handle, &arguments.node)
-            : CU(GraphAddKernelNode, &node->handle, graph->source, NULL, 0, &arguments.node));
+            : CU(GraphAddKernelNode, &node->handle, graph->source, nullptr, 0, &arguments.node));
     node->function = arguments.node.func;
     return HAL_OK;
 }

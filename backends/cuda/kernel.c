@@ -11,7 +11,7 @@ hal_status module_load(const void *image, CUmodule *module)
     CUresult result = cu.ModuleLoadDataEx(module, image, COUNT_OF(options), options, values);
     if (result == CUDA_SUCCESS)
         return HAL_OK;
-    *module = NULL;
+    *module = nullptr;
     hal_status status = api_fail(result, "cuModuleLoadDataEx");
     const char *name = "error";
     if (status != HAL_ERROR_DRIVER || cu.GetErrorName(result, &name) != CUDA_SUCCESS)
@@ -144,13 +144,12 @@ void kernel_destroy(hal_plugin_device *device, hal_plugin_kernel *kernel)
 }
 
 /* Empty for PTX, which the driver has a cache for, and for a cubin. */
-hal_status kernel_binary(hal_plugin_device *device, hal_plugin_kernel *kernel, void **binary,
+hal_status kernel_binary(hal_plugin_device *, hal_plugin_kernel *kernel, void **binary,
                          uint64_t *size)
 {
-    (void)device;
     *binary = kernel->binary;
     *size = kernel->binary ? kernel->binary_size : 0;
-    kernel->binary = NULL;
+    kernel->binary = nullptr;
     return HAL_OK;
 }
 

@@ -103,18 +103,16 @@ static hal_status attach(hal_plugin_device *device, const hal_block *block, CUme
     return CU(StreamSynchronize, device->side);
 }
 
-hal_status span_map(hal_plugin_device *device, const hal_span *span, hal_access access)
+hal_status span_map(hal_plugin_device *device, const hal_span *span, hal_access)
 {
-    (void)access;
     if (span->block->memory->map_count == 0)
         TRY(attach(device, span->block, CU_MEM_ATTACH_HOST));
     span->block->memory->map_count++;
     return HAL_OK;
 }
 
-hal_status span_unmap(hal_plugin_device *device, const hal_span *span, hal_access access)
+hal_status span_unmap(hal_plugin_device *device, const hal_span *span, hal_access)
 {
-    (void)access;
     return --span->block->memory->map_count ? HAL_OK
                                             : attach(device, span->block, CU_MEM_ATTACH_GLOBAL);
 }
@@ -122,9 +120,9 @@ hal_status span_unmap(hal_plugin_device *device, const hal_span *span, hal_acces
 hal_status span_advise(hal_plugin_device *device, const hal_span *span, hal_advice advice,
                        hal_plugin_device *location)
 {
-    _Static_assert((int)HAL_ADVICE_SET_READ_MOSTLY == CU_MEM_ADVISE_SET_READ_MOSTLY &&
-                       (int)HAL_ADVICE_UNSET_ACCESSED_BY == CU_MEM_ADVISE_UNSET_ACCESSED_BY,
-                   "the hints are numbered as CUDA's are");
+    static_assert((int)HAL_ADVICE_SET_READ_MOSTLY == CU_MEM_ADVISE_SET_READ_MOSTLY &&
+                      (int)HAL_ADVICE_UNSET_ACCESSED_BY == CU_MEM_ADVISE_UNSET_ACCESSED_BY,
+                  "the hints are numbered as CUDA's are");
     /* Only such a device may be named as a location. */
     if (location && !location->adapter->concurrent_managed)
         return HAL_OK;

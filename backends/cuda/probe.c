@@ -13,7 +13,8 @@ static uint32_t attribute(CUdevice id, CUdevice_attribute name)
 static hal_status describe_identity(struct adapter *adapter, const char *nvrtc,
                                     hal_device_info *info)
 {
-    static const char *const formats[] = {HAL_FORMAT_CUDA, HAL_FORMAT_PTX, HAL_FORMAT_CUBIN, NULL};
+    static const char *const formats[] = {HAL_FORMAT_CUDA, HAL_FORMAT_PTX, HAL_FORMAT_CUBIN,
+                                          nullptr};
     CUuuid uuid;
     TRY(CU(DeviceGetName, info->name, sizeof info->name, adapter->id));
     TRY(CU(DeviceGetUuid, &uuid, adapter->id));

@@ -73,7 +73,7 @@ hal_status queue_dispatch(hal_plugin_queue *queue, const hal_launch *launch)
     const CUDA_KERNEL_NODE_PARAMS_v2 *node = &arguments.node;
     return CU(LaunchKernel, node->func, node->gridDimX, node->gridDimY, node->gridDimZ,
               node->blockDimX, node->blockDimY, node->blockDimZ, node->sharedMemBytes,
-              queue->stream, node->kernelParams, NULL);
+              queue->stream, node->kernelParams, nullptr);
 }
 
 hal_status queue_wait(hal_plugin_queue *queue, hal_plugin_queue *other, uint64_t value)

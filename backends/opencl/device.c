@@ -6,7 +6,7 @@ static hal_status start(hal_plugin_device *device)
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                           (cl_context_properties)device->adapter->platform, 0};
     cl_int code;
-    device->context = clCreateContext(properties, 1, &id, NULL, NULL, &code);
+    device->context = clCreateContext(properties, 1, &id, nullptr, nullptr, &code);
     TRY(api_check(code, "clCreateContext"));
     device->commands = clCreateCommandQueue(device->context, id, 0, &code);
     TRY(api_check(code, "clCreateCommandQueue"));

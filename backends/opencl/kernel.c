@@ -23,11 +23,11 @@ static hal_status refuse_with_log(const hal_plugin_device *device, cl_program pr
 {
     cl_device_id id = device->adapter->id;
     size_t size = 0;
-    clGetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    clGetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
     char *log = calloc(size + 1, 1);
     if (!log)
         return FAIL_NO_MEMORY();
-    clGetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    clGetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, size, log, nullptr);
     hal_status status = FAIL(HAL_ERROR_COMPILE, "the OpenCL compiler refused it:\n%s", log);
     free(log);
     return status;
@@ -41,12 +41,12 @@ static hal_status build(const hal_plugin_device *device, const hal_kernel_desc *
     if (desc->binary)
         kernel->program =
             clCreateProgramWithBinary(device->context, 1, &id, &(size_t){desc->binary_size},
-                                      &(const unsigned char *){desc->binary}, NULL, &code);
+                                      &(const unsigned char *){desc->binary}, nullptr, &code);
     else
         kernel->program = clCreateProgramWithSource(device->context, 1, &(const char *){desc->code},
                                                     &(size_t){desc->code_size}, &code);
     TRY(api_check(code, "creating the program"));
-    code = clBuildProgram(kernel->program, 1, &id, options, NULL, NULL);
+    code = clBuildProgram(kernel->program, 1, &id, options, nullptr, nullptr);
     if (code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BINARY)
         return refuse_with_log(device, kernel->program);
     TRY(api_check(code, "clBuildProgram"));
@@ -73,14 +73,14 @@ static hal_status check_argument(cl_kernel kernel, uint32_t index, const hal_par
                                         [HAL_PARAMETER_SHARED] = "a __local pointer"};
     cl_kernel_arg_address_qualifier space;
     if (clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space,
-                           NULL) == CL_SUCCESS &&
+                           nullptr) == CL_SUCCESS &&
         kind_of(space) != parameter->kind)
         return FAIL(HAL_ERROR_INVALID_ARGUMENT, "argument %u is %s, but the kernel takes %s", index,
                     names[parameter->kind], names[kind_of(space)]);
     if (parameter->kind == HAL_PARAMETER_STORAGE)
         return HAL_OK;
     cl_int code = clSetKernelArg(kernel, index, parameter->size,
-                                 parameter->kind == HAL_PARAMETER_CONSTANT ? zeros : NULL);
+                                 parameter->kind == HAL_PARAMETER_CONSTANT ? zeros : nullptr);
     if (code == CL_INVALID_ARG_SIZE)
         return FAIL(HAL_ERROR_INVALID_ARGUMENT,
                     "argument %u has %u bytes, but the kernel takes another size", index,
@@ -91,7 +91,7 @@ static hal_status check_argument(cl_kernel kernel, uint32_t index, const hal_par
 static hal_status check_arguments(const hal_kernel_desc *desc, cl_kernel kernel)
 {
     cl_uint count;
-    TRY(CL(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL));
+    TRY(CL(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr));
     if (count != desc->parameter_count)
         return FAIL(HAL_ERROR_INVALID_ARGUMENT, "%s takes %u arguments, but %u are described",
                     desc->entry, count, desc->parameter_count);
@@ -107,7 +107,7 @@ static hal_status check_group(const hal_plugin_device *device, const hal_plugin_
     cl_ulong shared;
 #define QUERY(name, value)                                                                         \
     TRY(CL(clGetKernelWorkGroupInfo, kernel->kernel, device->adapter->id, name, sizeof(value),     \
-           &(value), NULL))
+           &(value), nullptr))
     QUERY(CL_KERNEL_WORK_GROUP_SIZE, most);
     QUERY(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, fixed);
     QUERY(CL_KERNEL_LOCAL_MEM_SIZE, shared);
@@ -131,7 +131,7 @@ static hal_status check_group(const hal_plugin_device *device, const hal_plugin_
 static hal_status make(const hal_plugin_device *device, const hal_kernel_desc *desc,
                        hal_plugin_kernel *kernel)
 {
-    char *options = NULL;
+    char *options = nullptr;
     size_t size;
     FILE *stream = open_memstream(&options, &size);
     if (!stream)
@@ -165,9 +165,8 @@ hal_status kernel_create(hal_plugin_device *device, const hal_kernel_desc *desc,
     return status;
 }
 
-void kernel_destroy(hal_plugin_device *device, hal_plugin_kernel *kernel)
+void kernel_destroy(hal_plugin_device *, hal_plugin_kernel *kernel)
 {
-    (void)device;
     if (kernel->kernel)
         clReleaseKernel(kernel->kernel);
     if (kernel->program)
@@ -175,18 +174,17 @@ void kernel_destroy(hal_plugin_device *device, hal_plugin_kernel *kernel)
     free(kernel);
 }
 
-hal_status kernel_binary(hal_plugin_device *device, hal_plugin_kernel *kernel, void **binary,
+hal_status kernel_binary(hal_plugin_device *, hal_plugin_kernel *kernel, void **binary,
                          uint64_t *size)
 {
-    (void)device;
     size_t needed;
     TRY(CL(clGetProgramInfo, kernel->program, CL_PROGRAM_BINARY_SIZES, sizeof needed, &needed,
-           NULL));
+           nullptr));
     void *bytes = malloc(needed + 1);
     if (!bytes)
         return FAIL_NO_MEMORY();
     hal_status status =
-        CL(clGetProgramInfo, kernel->program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, NULL);
+        CL(clGetProgramInfo, kernel->program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr);
     if (status != HAL_OK) {
         free(bytes);
         return status;

@@ -23,9 +23,9 @@ static hal_status create_buffer(hal_plugin_device *device, cl_mem_flags flags, u
 static hal_status allocate_on_device(hal_plugin_device *device, hal_block *block)
 {
     cl_mem *buffer = &block->memory->buffer;
-    TRY(create_buffer(device, 0, block->size, NULL, buffer));
+    TRY(create_buffer(device, 0, block->size, nullptr, buffer));
     cl_int code = clEnqueueMigrateMemObjects(
-        device->side, 1, buffer, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL);
+        device->side, 1, buffer, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr);
     if (code == CL_OUT_OF_RESOURCES)
         code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
     TRY(api_check(code, "clEnqueueMigrateMemObjects"));
@@ -36,11 +36,11 @@ static hal_status allocate_pinned(hal_plugin_device *device, hal_block *block)
 {
     hal_plugin_memory *memory = block->memory;
     uint64_t size = block->size + HOST_ALIGNMENT;
-    TRY(create_buffer(device, CL_MEM_ALLOC_HOST_PTR, size, NULL, &memory->pinned));
+    TRY(create_buffer(device, CL_MEM_ALLOC_HOST_PTR, size, nullptr, &memory->pinned));
     cl_int code;
     memory->pinned_data =
         clEnqueueMapBuffer(device->side, memory->pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                           size, 0, NULL, NULL, &code);
+                           size, 0, nullptr, nullptr, &code);
     block->host = aligned_for_host(memory->pinned_data);
     return api_check(code, "clEnqueueMapBuffer");
 }
@@ -97,7 +97,8 @@ void block_free(hal_plugin_device *device, const hal_block *block)
 {
     hal_plugin_memory *memory = block->memory;
     if (memory->pinned_data) {
-        clEnqueueUnmapMemObject(device->side, memory->pinned, memory->pinned_data, 0, NULL, NULL);
+        clEnqueueUnmapMemObject(device->side, memory->pinned, memory->pinned_data, 0, nullptr,
+                                nullptr);
         clFinish(device->side);
     }
     if (memory->pinned)
@@ -113,7 +114,7 @@ void block_free(hal_plugin_device *device, const hal_block *block)
 }
 
 #define QUERY(buffer, name, value)                                                                 \
-    CL(clGetMemObjectInfo, buffer, name, sizeof(value), &(value), NULL)
+    CL(clGetMemObjectInfo, buffer, name, sizeof(value), &(value), nullptr)
 
 void block_native(const hal_block *block, hal_native_memory *native)
 {
@@ -163,9 +164,9 @@ hal_status span_map(hal_plugin_device *device, const hal_span *span, hal_access 
     if (memory->svm)
         return CL(clEnqueueSVMMap, device->side, CL_TRUE,
                   CL_MAP_READ | (access & HAL_ACCESS_WRITE ? CL_MAP_WRITE : 0), data, span->size, 0,
-                  NULL, NULL);
+                  nullptr, nullptr);
     return CL(clEnqueueReadBuffer, shadow_queue(device), memory->buffer, CL_TRUE, span->offset,
-              span->size, data, 0, NULL, NULL);
+              span->size, data, 0, nullptr, nullptr);
 }
 
 hal_status span_unmap(hal_plugin_device *device, const hal_span *span, hal_access access)
@@ -173,13 +174,13 @@ hal_status span_unmap(hal_plugin_device *device, const hal_span *span, hal_acces
     const hal_plugin_memory *memory = span->block->memory;
     void *data = span_data(span);
     if (memory->svm) {
-        TRY(CL(clEnqueueSVMUnmap, device->side, data, 0, NULL, NULL));
+        TRY(CL(clEnqueueSVMUnmap, device->side, data, 0, nullptr, nullptr));
         return CL(clFinish, device->side);
     }
     if (!(access & HAL_ACCESS_WRITE))
         return HAL_OK;
     /* A blocking write promises only that its source may be reused. */
     TRY(CL(clEnqueueWriteBuffer, shadow_queue(device), memory->buffer, CL_FALSE, span->offset,
-           span->size, data, 0, NULL, NULL));
+           span->size, data, 0, nullptr, nullptr));
     return CL(clFinish, shadow_queue(device));
 }

@@ -16,7 +16,8 @@ struct offer {
 };
 
 /* A query that the device does not know leaves zeros. */
-#define QUERY(offer, name, value) clGetDeviceInfo((offer)->id, name, sizeof(value), &(value), NULL)
+#define QUERY(offer, name, value)                                                                  \
+    clGetDeviceInfo((offer)->id, name, sizeof(value), &(value), nullptr)
 
 static uint64_t query_number(const struct offer *offer, cl_device_info name)
 {
@@ -58,7 +59,7 @@ static void describe_identity(const struct offer *offer, hal_device_info *info)
 
 static void describe_limits(const struct offer *offer, hal_device_info *info)
 {
-    size_t group_size[16] = {0};
+    size_t group_size[16] = {};
     QUERY(offer, CL_DEVICE_MAX_WORK_ITEM_SIZES, group_size);
     uint64_t largest = query_number(offer, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     uint32_t invocations = min_u32(query_number(offer, CL_DEVICE_MAX_WORK_GROUP_SIZE), UINT32_MAX);
@@ -91,7 +92,7 @@ static void describe_limits(const struct offer *offer, hal_device_info *info)
 static void describe_subgroups(const struct offer *offer, hal_device_info *info)
 {
     set_subgroup_size(info, info->cuda_arch ? 32 : 1);
-    size_t sizes[16] = {0};
+    size_t sizes[16] = {};
     if (info->cuda_arch || !has_extension(offer, "cl_intel_required_subgroup_size") ||
         !has_extension(offer, "cl_khr_subgroup_ballot") ||
         !has_extension(offer, "cl_khr_subgroup_shuffle") ||
@@ -109,7 +110,7 @@ static void describe_subgroups(const struct offer *offer, hal_device_info *info)
 
 static void describe_features(const struct offer *offer, hal_device_info *info)
 {
-    static const char *const formats[] = {HAL_FORMAT_OPENCL, NULL};
+    static const char *const formats[] = {HAL_FORMAT_OPENCL, nullptr};
     if (query_number(offer, CL_DEVICE_COMPILER_AVAILABLE))
         info->formats = formats;
     char profile[32] = "";
@@ -174,7 +175,7 @@ static void add_device(hal_plugin_backend *backend, struct adapter adapter, cons
 static cl_int list_platforms(cl_platform_id platforms[MAX_PLATFORMS], cl_uint *count)
 {
     char *drivers = getenv("OCL_ICD_FILENAMES");
-    char *whole = drivers ? strdup(drivers) : NULL;
+    char *whole = drivers ? strdup(drivers) : nullptr;
     cl_int code = clGetPlatformIDs(MAX_PLATFORMS, platforms, count);
     if (whole && strcmp(drivers, whole) != 0)
         memcpy(drivers, whole, strlen(whole) + 1);

@@ -1,7 +1,7 @@
 /* Commands. All queues share one that runs in order, so there are no barriers. */
 #include "backend.h"
 
-#define NO_EVENTS 0, NULL, NULL
+#define NO_EVENTS 0, nullptr, nullptr
 
 hal_status queue_create(hal_plugin_device *device, hal_plugin_queue **queue)
 {
@@ -17,7 +17,7 @@ static void release_events(cl_event *events, size_t count)
     for (size_t i = 0; i < count; i++) {
         if (events[i])
             clReleaseEvent(events[i]);
-        events[i] = NULL;
+        events[i] = nullptr;
     }
 }
 
@@ -32,7 +32,7 @@ void queue_destroy(hal_plugin_queue *queue)
 void queue_native(hal_plugin_queue *queue, hal_native_queue *native)
 {
     const hal_plugin_device *device = queue->device;
-    *native = (hal_native_queue){{device->context, device->adapter->id, device->commands}, {0}};
+    *native = (hal_native_queue){{device->context, device->adapter->id, device->commands}, {}};
 }
 
 static cl_mem buffer_of(const hal_span *span)
@@ -79,7 +79,7 @@ struct parts {
 static hal_status set_buffer(hal_plugin_kernel *kernel, uint32_t index, const hal_span *span,
                              struct parts *parts)
 {
-    cl_mem buffer = span->size ? buffer_of(span) : NULL;
+    cl_mem buffer = span->size ? buffer_of(span) : nullptr;
     if (buffer && span->offset) {
         cl_int code;
         buffer = clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION,
@@ -89,9 +89,9 @@ static hal_status set_buffer(hal_plugin_kernel *kernel, uint32_t index, const ha
     }
     if (buffer && buffer == kernel->buffers[index])
         return HAL_OK;
-    kernel->buffers[index] = NULL;
+    kernel->buffers[index] = nullptr;
     TRY(CL(clSetKernelArg, kernel->kernel, index, sizeof(cl_mem), &buffer));
-    kernel->buffers[index] = span->offset ? NULL : buffer;
+    kernel->buffers[index] = span->offset ? nullptr : buffer;
     return HAL_OK;
 }
 
@@ -124,7 +124,7 @@ static hal_status enqueue(cl_command_queue commands, const hal_launch *launch, s
     size_t grid[3];
     for (int axis = 0; axis < 3; axis++)
         grid[axis] = group[axis] * launch->groups[axis];
-    return CL(clEnqueueNDRangeKernel, commands, kernel, 3, NULL, grid, group, NO_EVENTS);
+    return CL(clEnqueueNDRangeKernel, commands, kernel, 3, nullptr, grid, group, NO_EVENTS);
 }
 
 hal_status queue_dispatch(hal_plugin_queue *queue, const hal_launch *launch)
@@ -152,7 +152,7 @@ hal_status queue_wait(hal_plugin_queue *queue, hal_plugin_queue *other, uint64_t
 static hal_status mark(hal_plugin_queue *queue, cl_event *event)
 {
     release_events(event, 1);
-    return CL(clEnqueueMarkerWithWaitList, queue->device->commands, 0, NULL, event);
+    return CL(clEnqueueMarkerWithWaitList, queue->device->commands, 0, nullptr, event);
 }
 
 /* Profiling slows every command, so the queue that has it is made only once it is needed. */
@@ -178,7 +178,7 @@ hal_status queue_timestamp(hal_plugin_queue *queue, uint32_t slot)
 hal_status queue_read_timestamp(hal_plugin_queue *queue, uint32_t slot, uint64_t *nanoseconds)
 {
     return CL(clGetEventProfilingInfo, queue->timestamps[slot], CL_PROFILING_COMMAND_END,
-              sizeof *nanoseconds, nanoseconds, NULL);
+              sizeof *nanoseconds, nanoseconds, nullptr);
 }
 
 hal_status queue_flush(hal_plugin_queue *queue, uint64_t value)
@@ -197,7 +197,7 @@ hal_status queue_poll(hal_plugin_queue *queue, uint64_t value, bool *finished)
 {
     cl_int state;
     TRY(CL(clGetEventInfo, queue->flushes[value % HAL_MAX_IN_FLIGHT],
-           CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL));
+           CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr));
     if (state < 0)
         return FAIL(HAL_ERROR_DEVICE_LOST, "a command ended with error %d", state);
     *finished = state == CL_COMPLETE;

@@ -16,7 +16,7 @@ static hal_status start(hal_plugin_device *device)
         .ppEnabledExtensionNames = adapter->features.names,
     };
     VkDevice handle;
-    TRY(VK(vkCreateDevice, adapter->physical, &info, NULL, &handle));
+    TRY(VK(vkCreateDevice, adapter->physical, &info, nullptr, &handle));
     device->handle = handle;
     api_load_device_functions(handle, &device->vk);
     if (adapter->features.robustness_2.nullDescriptor)
@@ -45,6 +45,6 @@ void device_close(hal_plugin_device *device)
 {
     if (device->dummy.memory)
         block_free(device, &device->dummy);
-    vkDestroyDevice(device->handle, NULL);
+    vkDestroyDevice(device->handle, nullptr);
     free(device);
 }

@@ -12,7 +12,7 @@ static hal_status record(hal_plugin_device *device, const hal_graph_desc *desc,
             record_barrier(recorder, command->barrier,
                            dispatches ? HAL_STAGE_DISPATCH : HAL_STAGE_TRANSFER);
         if (dispatches)
-            TRY(record_dispatch(recorder, &command->launch, NULL));
+            TRY(record_dispatch(recorder, &command->launch, nullptr));
         else if (command->type == HAL_COMMAND_FILL)
             record_fill(recorder, &command->transfer.to, command->transfer.pattern);
         else
@@ -35,9 +35,8 @@ hal_status graph_create(hal_plugin_device *device, const hal_graph_desc *desc,
     return status;
 }
 
-void graph_destroy(hal_plugin_device *device, hal_plugin_graph *graph)
+void graph_destroy(hal_plugin_device *, hal_plugin_graph *graph)
 {
-    (void)device;
     recorder_destroy(&graph->recorder);
     free(graph);
 }

@@ -3,12 +3,11 @@
 
 #define VALIDATION_LAYER "VK_LAYER_KHRONOS_validation"
 
-static VKAPI_ATTR VkBool32 VKAPI_CALL log_finding(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
-                                                  VkDebugUtilsMessageTypeFlagsEXT type,
+static VKAPI_ATTR VkBool32 VKAPI_CALL log_finding(VkDebugUtilsMessageSeverityFlagBitsEXT,
+                                                  VkDebugUtilsMessageTypeFlagsEXT,
                                                   const VkDebugUtilsMessengerCallbackDataEXT *data,
-                                                  void *user)
+                                                  void *)
 {
-    (void)severity, (void)type, (void)user;
     host->log(HAL_LOG_ERROR, "Vulkan validation: %s", data->pMessage);
     return VK_FALSE;
 }
@@ -39,7 +38,7 @@ static hal_status watch_validation(const hal_plugin_backend *backend)
         .pfnUserCallback = log_finding,
     };
     VkDebugUtilsMessengerEXT messenger;
-    return VK(backend->debug.CreateDebugUtilsMessengerEXT, backend->instance, &info, NULL,
+    return VK(backend->debug.CreateDebugUtilsMessengerEXT, backend->instance, &info, nullptr,
               &messenger);
 }
 
@@ -56,7 +55,7 @@ hal_status instance_create(hal_plugin_backend *backend, const char *const *optio
     /* The loader itself provides the debug utilities, so there is no need to ask. */
     VkInstanceCreateInfo info = {
         TYPE(INSTANCE_CREATE_INFO),
-        .pNext = backend->validating ? &checks : NULL,
+        .pNext = backend->validating ? &checks : nullptr,
         .pApplicationInfo = &(VkApplicationInfo){TYPE(APPLICATION_INFO), .pEngineName = "libhal",
                                                  .apiVersion = backend->version},
         .enabledLayerCount = backend->validating,
@@ -65,7 +64,7 @@ hal_status instance_create(hal_plugin_backend *backend, const char *const *optio
         .ppEnabledExtensionNames = (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
                                                     VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME},
     };
-    VkResult result = vkCreateInstance(&info, NULL, &backend->instance);
+    VkResult result = vkCreateInstance(&info, nullptr, &backend->instance);
     if (result == VK_ERROR_LAYER_NOT_PRESENT)
         return FAIL(HAL_ERROR_CONFIG,
                     "validation is on, but " VALIDATION_LAYER " is not installed");

@@ -23,7 +23,7 @@ static void list_bindings(const hal_kernel_desc *desc, struct bindings *bindings
         bindings->count += parameter->element == 0;
         bindings->layout[bindings->count - 1] =
             (VkDescriptorSetLayoutBinding){index - parameter->element, type, parameter->element + 1,
-                                           VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+                                           VK_SHADER_STAGE_COMPUTE_BIT, nullptr};
         /* One entry for each buffer, since drivers differ in how they step through longer ones. */
         bindings->update[index] = (VkDescriptorUpdateTemplateEntry){
             .dstBinding = index - parameter->element,
@@ -40,7 +40,7 @@ static hal_status make_layout(const hal_plugin_device *device, const hal_kernel_
                               hal_plugin_kernel *kernel)
 {
     const struct adapter *adapter = device->adapter;
-    struct bindings bindings = {0};
+    struct bindings bindings = {};
     list_bindings(desc, &bindings);
     if (bindings.uniform_count > adapter->limits.maxPerStageDescriptorUniformBuffers)
         return FAIL(HAL_ERROR_LIMIT, "the kernel has %u uniform buffers, past the device's %u",
@@ -59,7 +59,7 @@ static hal_status make_layout(const hal_plugin_device *device, const hal_kernel_
         .bindingCount = bindings.count,
         .pBindings = bindings.layout,
     };
-    TRY(VK(vkCreateDescriptorSetLayout, device->handle, &set, NULL, &kernel->set_layout));
+    TRY(VK(vkCreateDescriptorSetLayout, device->handle, &set, nullptr, &kernel->set_layout));
     VkPipelineLayoutCreateInfo layout = {
         TYPE(PIPELINE_LAYOUT_CREATE_INFO),
         .setLayoutCount = 1,
@@ -68,7 +68,7 @@ static hal_status make_layout(const hal_plugin_device *device, const hal_kernel_
         .pPushConstantRanges =
             &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, desc->constants_size},
     };
-    TRY(VK(vkCreatePipelineLayout, device->handle, &layout, NULL, &kernel->layout));
+    TRY(VK(vkCreatePipelineLayout, device->handle, &layout, nullptr, &kernel->layout));
     if (bindings.buffer_count == 0)
         return HAL_OK;
     VkDescriptorUpdateTemplateCreateInfo update = {
@@ -82,7 +82,7 @@ static hal_status make_layout(const hal_plugin_device *device, const hal_kernel_
         .pipelineBindPoint = VK_PIPELINE_BIND_POINT_COMPUTE,
         .pipelineLayout = kernel->layout,
     };
-    return VK(vkCreateDescriptorUpdateTemplate, device->handle, &update, NULL, &kernel->update);
+    return VK(vkCreateDescriptorUpdateTemplate, device->handle, &update, nullptr, &kernel->update);
 }
 
 static hal_status make_pipeline(const hal_plugin_device *device, const hal_kernel_desc *desc,
@@ -108,12 +108,12 @@ static hal_status make_pipeline(const hal_plugin_device *device, const hal_kerne
                      adapter->features.pipeline_robustness.pipelineRobustness;
     VkComputePipelineCreateInfo info = {
         TYPE(COMPUTE_PIPELINE_CREATE_INFO),
-        .pNext = unchecked ? &no_checks : NULL,
-        .stage = {TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO), .pNext = sized ? &subgroups : NULL,
+        .pNext = unchecked ? &no_checks : nullptr,
+        .stage = {TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO), .pNext = sized ? &subgroups : nullptr,
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT, .module = module, .pName = desc->entry},
         .layout = kernel->layout,
     };
-    return VK(vkCreateComputePipelines, device->handle, kernel->cache, 1, &info, NULL,
+    return VK(vkCreateComputePipelines, device->handle, kernel->cache, 1, &info, nullptr,
               &kernel->pipeline);
 }
 
@@ -125,14 +125,14 @@ static hal_status make(const hal_plugin_device *device, const hal_kernel_desc *d
     VkPipelineCacheCreateInfo cache = {TYPE(PIPELINE_CACHE_CREATE_INFO),
                                        .initialDataSize = desc->binary_size,
                                        .pInitialData = desc->binary};
-    TRY(VK(vkCreatePipelineCache, device->handle, &cache, NULL, &kernel->cache));
+    TRY(VK(vkCreatePipelineCache, device->handle, &cache, nullptr, &kernel->cache));
 
     VkShaderModuleCreateInfo code = {TYPE(SHADER_MODULE_CREATE_INFO), .codeSize = desc->code_size,
                                      .pCode = desc->code};
     VkShaderModule module;
-    TRY(VK(vkCreateShaderModule, device->handle, &code, NULL, &module));
+    TRY(VK(vkCreateShaderModule, device->handle, &code, nullptr, &module));
     hal_status status = make_pipeline(device, desc, module, kernel);
-    vkDestroyShaderModule(device->handle, module, NULL);
+    vkDestroyShaderModule(device->handle, module, nullptr);
     TRY(status);
 
     VkDebugUtilsObjectNameInfoEXT name = {
@@ -159,11 +159,11 @@ hal_status kernel_create(hal_plugin_device *device, const hal_kernel_desc *desc,
 
 void kernel_destroy(hal_plugin_device *device, hal_plugin_kernel *kernel)
 {
-    vkDestroyPipeline(device->handle, kernel->pipeline, NULL);
-    vkDestroyPipelineCache(device->handle, kernel->cache, NULL);
-    vkDestroyDescriptorUpdateTemplate(device->handle, kernel->update, NULL);
-    vkDestroyPipelineLayout(device->handle, kernel->layout, NULL);
-    vkDestroyDescriptorSetLayout(device->handle, kernel->set_layout, NULL);
+    vkDestroyPipeline(device->handle, kernel->pipeline, nullptr);
+    vkDestroyPipelineCache(device->handle, kernel->cache, nullptr);
+    vkDestroyDescriptorUpdateTemplate(device->handle, kernel->update, nullptr);
+    vkDestroyPipelineLayout(device->handle, kernel->layout, nullptr);
+    vkDestroyDescriptorSetLayout(device->handle, kernel->set_layout, nullptr);
     free(kernel);
 }
 
@@ -171,7 +171,7 @@ hal_status kernel_binary(hal_plugin_device *device, hal_plugin_kernel *kernel, v
                          uint64_t *size)
 {
     size_t needed;
-    TRY(VK(vkGetPipelineCacheData, device->handle, kernel->cache, &needed, NULL));
+    TRY(VK(vkGetPipelineCacheData, device->handle, kernel->cache, &needed, nullptr));
     void *bytes = malloc(needed + 1);
     if (!bytes)
         return FAIL_NO_MEMORY();

@@ -106,7 +106,7 @@ static hal_status allocate_memory(hal_plugin_device *device, uint32_t type, uint
     VkMemoryAllocateInfo info = {TYPE(MEMORY_ALLOCATE_INFO), .allocationSize = size,
                                  .memoryTypeIndex = type};
     VkDeviceMemory allocation;
-    TRY(VK(vkAllocateMemory, device->handle, &info, NULL, &allocation));
+    TRY(VK(vkAllocateMemory, device->handle, &info, nullptr, &allocation));
     memory->allocation = allocation;
     memory->allocation_size = size;
     memory->heap = heap;
@@ -142,7 +142,7 @@ static hal_status allocate(hal_plugin_device *device, hal_block *block)
                  VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT,
     };
     VkBuffer buffer;
-    TRY(VK(vkCreateBuffer, device->handle, &info, NULL, &buffer));
+    TRY(VK(vkCreateBuffer, device->handle, &info, nullptr, &buffer));
     memory->buffer = buffer;
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(device->handle, buffer, &needs);
@@ -172,7 +172,7 @@ hal_status block_allocate(hal_plugin_device *device, hal_block *block)
     hal_status status = allocate(device, block);
     if (status != HAL_OK) {
         block_free(device, block);
-        block->memory = NULL;
+        block->memory = nullptr;
     }
     return status;
 }
@@ -181,8 +181,8 @@ void block_free(hal_plugin_device *device, const hal_block *block)
 {
     hal_plugin_memory *memory = block->memory;
     if (!(block->flags & HAL_BLOCK_FOREIGN)) {
-        vkDestroyBuffer(device->handle, memory->buffer, NULL);
-        vkFreeMemory(device->handle, memory->allocation, NULL);
+        vkDestroyBuffer(device->handle, memory->buffer, nullptr);
+        vkFreeMemory(device->handle, memory->allocation, nullptr);
     }
     device->allocated[memory->heap] -= memory->allocation_size;
     device->allocation_count -= memory->allocation_size != 0;
@@ -217,9 +217,8 @@ static VkMappedMemoryRange range_of(const hal_span *span)
                                  .offset = memory->offset + span->offset, .size = span->size};
 }
 
-hal_status span_map(hal_plugin_device *device, const hal_span *span, hal_access access)
+hal_status span_map(hal_plugin_device *device, const hal_span *span, hal_access)
 {
-    (void)access;
     VkMappedMemoryRange range = range_of(span);
     return VK(vkInvalidateMappedMemoryRanges, device->handle, 1, &range);
 }

@@ -11,7 +11,7 @@
     .offset = offsetof(struct features, member), .kind = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type
 /* The registry numbers a struct by its extension. */
 #define RECENT(index, number)                                                                      \
-    .offset = offsetof(struct features, recent[index]), .kind = 1000000000 + ((number)-1) * 1000
+    .offset = offsetof(struct features, recent[index]), .kind = 1000000000 + ((number) - 1) * 1000
 
 static const struct extension_entry {
     const char *name;
@@ -73,7 +73,7 @@ static const struct extension_entry {
     {"VK_EXT_shader_float8", NEVER, "SPV_EXT_float8", RECENT(7, 568)},
 };
 
-_Static_assert(COUNT_OF(extensions) <= MAX_EXTENSIONS, "too many extensions");
+static_assert(COUNT_OF(extensions) <= MAX_EXTENSIONS, "too many extensions");
 
 static bool is_listed(const VkExtensionProperties *listed, uint32_t count, const char *name)
 {
@@ -106,11 +106,11 @@ hal_status features_query(VkPhysicalDevice physical, const struct feature_reques
                           struct features *features)
 {
     uint32_t count = 0;
-    TRY(VK(vkEnumerateDeviceExtensionProperties, physical, NULL, &count, NULL));
+    TRY(VK(vkEnumerateDeviceExtensionProperties, physical, nullptr, &count, nullptr));
     VkExtensionProperties *listed = calloc(count + 1, sizeof *listed);
     if (!listed)
         return FAIL_NO_MEMORY();
-    hal_status status = VK(vkEnumerateDeviceExtensionProperties, physical, NULL, &count, listed);
+    hal_status status = VK(vkEnumerateDeviceExtensionProperties, physical, nullptr, &count, listed);
     features->version = request->version;
     features->core.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
     chain_extensions(listed, count, request, features);
@@ -178,7 +178,7 @@ static const char *missing_feature(const struct features *all, uint32_t capabili
 {
 #define NEEDS(name, holder, feature)                                                               \
     case SpvCapability##name:                                                                      \
-        return all->holder.feature ? NULL : #feature
+        return all->holder.feature ? nullptr : #feature
     switch (capability) {
         NEEDS(UniformAndStorageBuffer8BitAccess, storage_8, uniformAndStorageBuffer8BitAccess);
         NEEDS(UniformAndStorageBuffer16BitAccess, storage_16, uniformAndStorageBuffer16BitAccess);
@@ -200,7 +200,7 @@ static const char *missing_feature(const struct features *all, uint32_t capabili
               shaderStorageBufferArrayNonUniformIndexing);
         NEEDS(RuntimeDescriptorArray, indexing, runtimeDescriptorArray);
     default:
-        return NULL;
+        return nullptr;
     }
 #undef NEEDS
 }
@@ -210,7 +210,7 @@ static const char *missing_extension(const struct features *features, const char
     for (size_t i = 0; i < COUNT_OF(extensions); i++)
         if (!features->has[i] && extensions[i].spirv && strcmp(extensions[i].spirv, spirv) == 0)
             return extensions[i].name;
-    return NULL;
+    return nullptr;
 }
 
 hal_status features_check_module(const struct features *features, const uint32_t *words,

@@ -80,7 +80,7 @@ static void choose_heap(struct adapter *adapter, hal_device_info *info)
 static void describe_identity(const struct adapter *adapter, const struct properties *all,
                               hal_device_info *info)
 {
-    static const char *const formats[] = {HAL_FORMAT_SPIRV, NULL};
+    static const char *const formats[] = {HAL_FORMAT_SPIRV, nullptr};
     const VkPhysicalDeviceProperties *core = &all->core.properties;
     uint32_t version = adapter->features.version;
     snprintf(info->name, sizeof info->name, "%s", core->deviceName);
@@ -138,9 +138,9 @@ static void describe_subgroups(struct adapter *adapter, const struct properties 
     if (!(all->subgroup.supportedStages & VK_SHADER_STAGE_COMPUTE_BIT))
         return;
     /* Vulkan's bits from basic to quad are in the order of libhal's. */
-    _Static_assert(VK_SUBGROUP_FEATURE_QUAD_BIT * HAL_FEATURE_SUBGROUP_BASIC ==
-                       HAL_FEATURE_SUBGROUP_QUAD,
-                   "the subgroup bits differ");
+    static_assert(VK_SUBGROUP_FEATURE_QUAD_BIT * HAL_FEATURE_SUBGROUP_BASIC ==
+                      HAL_FEATURE_SUBGROUP_QUAD,
+                  "the subgroup bits differ");
     info->features |= (all->subgroup.supportedOperations & 0xff) * HAL_FEATURE_SUBGROUP_BASIC;
     if (adapter->features.subgroup_size.subgroupSizeControl &&
         (all->subgroup_size.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT)) {
@@ -245,7 +245,7 @@ hal_status probe(const hal_host *given_host, const char *const *options, hal_pro
     if (status == HAL_OK) {
         *found = (hal_probe){backend, backend->infos, backend->count};
     } else {
-        vkDestroyInstance(backend->instance, NULL);
+        vkDestroyInstance(backend->instance, nullptr);
         free(backend);
     }
     return status;

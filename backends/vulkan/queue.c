@@ -34,7 +34,7 @@ hal_status queue_create(hal_plugin_device *device, hal_plugin_queue **queue)
                                               .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE},
     };
     hal_status status = adapter->queue_count > 1
-                            ? VK(vkCreateSemaphore, device->handle, &info, NULL, &made->timeline)
+                            ? VK(vkCreateSemaphore, device->handle, &info, nullptr, &made->timeline)
                             : HAL_OK;
     if (status != HAL_OK) {
         free(made);
@@ -54,10 +54,10 @@ void queue_destroy(hal_plugin_queue *queue)
     vkDeviceWaitIdle(device);
     for (size_t i = 0; i < COUNT_OF(queue->batches); i++) {
         recorder_destroy(&queue->batches[i].recorder);
-        vkDestroyFence(device, queue->batches[i].fence, NULL);
+        vkDestroyFence(device, queue->batches[i].fence, nullptr);
     }
-    vkDestroyQueryPool(device, queue->timestamps, NULL);
-    vkDestroySemaphore(device, queue->timeline, NULL);
+    vkDestroyQueryPool(device, queue->timestamps, nullptr);
+    vkDestroySemaphore(device, queue->timeline, nullptr);
     free(queue);
 }
 
@@ -81,7 +81,7 @@ static hal_status open_batch(hal_plugin_queue *queue)
     VkDevice device = queue->device->handle;
     struct batch *batch = batch_of(queue, queue->flushed + 1);
     if (!batch->fence)
-        TRY(VK(vkCreateFence, device, &(VkFenceCreateInfo){TYPE(FENCE_CREATE_INFO)}, NULL,
+        TRY(VK(vkCreateFence, device, &(VkFenceCreateInfo){TYPE(FENCE_CREATE_INFO)}, nullptr,
                &batch->fence));
     if (batch->submitted) {
         /* The core may have seen only a later batch finish, and this fence must not be pending. */
@@ -126,7 +126,7 @@ hal_status queue_dispatch_indirect(hal_plugin_queue *queue, const hal_launch *la
 
 hal_status queue_dispatch(hal_plugin_queue *queue, const hal_launch *launch)
 {
-    return queue_dispatch_indirect(queue, launch, NULL);
+    return queue_dispatch_indirect(queue, launch, nullptr);
 }
 
 hal_status queue_launch_graph(hal_plugin_queue *queue, hal_plugin_graph *graph)
@@ -156,7 +156,7 @@ hal_status queue_timestamp(hal_plugin_queue *queue, uint32_t slot)
                                   .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                   .queryCount = HAL_MAX_TIMESTAMPS};
     if (!queue->timestamps)
-        TRY(VK(vkCreateQueryPool, queue->device->handle, &info, NULL, &queue->timestamps));
+        TRY(VK(vkCreateQueryPool, queue->device->handle, &info, nullptr, &queue->timestamps));
     TRY(open_batch(queue));
     record_timestamp(queue->open, queue->timestamps, slot);
     return HAL_OK;
@@ -190,7 +190,7 @@ static hal_status submit(hal_plugin_queue *queue, uint64_t value)
     };
     VkSubmitInfo info = {
         TYPE(SUBMIT_INFO),
-        .pNext = queue->timeline ? &values : NULL,
+        .pNext = queue->timeline ? &values : nullptr,
         .waitSemaphoreCount = queue->wait_count,
         .pWaitSemaphores = queue->waited,
         .pWaitDstStageMask = stages,
@@ -212,7 +212,7 @@ hal_status queue_flush(hal_plugin_queue *queue, uint64_t value)
         return HAL_ERROR_DEVICE_LOST;
     batch_of(queue, value)->submitted = true;
     queue->flushed = value;
-    queue->open = NULL;
+    queue->open = nullptr;
     queue->wait_count = 0;
     return HAL_OK;
 }

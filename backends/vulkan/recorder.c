@@ -17,7 +17,7 @@ static hal_status make_command_buffer(struct recorder *recorder, VkCommandBuffer
     VkCommandPoolCreateInfo pool = {TYPE(COMMAND_POOL_CREATE_INFO),
                                     .queueFamilyIndex = device->adapter->family};
     if (!recorder->pool)
-        TRY(VK(vkCreateCommandPool, device->handle, &pool, NULL, &recorder->pool));
+        TRY(VK(vkCreateCommandPool, device->handle, &pool, nullptr, &recorder->pool));
     VkCommandBufferAllocateInfo buffer = {TYPE(COMMAND_BUFFER_ALLOCATE_INFO),
                                           .commandPool = recorder->pool, .level = level,
                                           .commandBufferCount = 1};
@@ -39,7 +39,7 @@ hal_status recorder_begin(struct recorder *recorder, hal_plugin_device *device,
     recorder->current_set_pool = recorder->set_pools;
     recorder->uniforms_stale = true;
     recorder->writes_for_host = false;
-    recorder->kernel = NULL;
+    recorder->kernel = nullptr;
 
     VkCommandBufferBeginInfo info = {
         TYPE(COMMAND_BUFFER_BEGIN_INFO),
@@ -56,10 +56,10 @@ void recorder_destroy(struct recorder *recorder)
 {
     if (!recorder->device)
         return;
-    vkDestroyCommandPool(recorder->device->handle, recorder->pool, NULL);
+    vkDestroyCommandPool(recorder->device->handle, recorder->pool, nullptr);
     for (struct set_pool *sets; (sets = recorder->set_pools); free(sets)) {
         recorder->set_pools = sets->next;
-        vkDestroyDescriptorPool(recorder->device->handle, sets->pool, NULL);
+        vkDestroyDescriptorPool(recorder->device->handle, sets->pool, nullptr);
     }
 }
 
@@ -71,8 +71,9 @@ static void place_barrier(struct recorder *recorder)
     VkMemoryBarrier memory = {TYPE(MEMORY_BARRIER), .srcAccessMask = pending->from_access,
                               .dstAccessMask = pending->to_access};
     recorder->device->vk.CmdPipelineBarrier(recorder->commands, pending->from_stages,
-                                            pending->to_stages, 0, 1, &memory, 0, NULL, 0, NULL);
-    *pending = (struct barrier){0};
+                                            pending->to_stages, 0, 1, &memory, 0, nullptr, 0,
+                                            nullptr);
+    *pending = (struct barrier){};
 }
 
 hal_status recorder_end(struct recorder *recorder)
@@ -148,7 +149,7 @@ static hal_status add_set_pool(VkDevice device, struct set_pool **link)
                                     {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, DESCRIPTORS_PER_POOL}};
     VkDescriptorPoolCreateInfo info = {TYPE(DESCRIPTOR_POOL_CREATE_INFO), .maxSets = SETS_PER_POOL,
                                        .poolSizeCount = COUNT_OF(sizes), .pPoolSizes = sizes};
-    hal_status status = VK(vkCreateDescriptorPool, device, &info, NULL, &sets->pool);
+    hal_status status = VK(vkCreateDescriptorPool, device, &info, nullptr, &sets->pool);
     if (status == HAL_OK)
         *link = sets;
     else
@@ -177,7 +178,7 @@ static hal_status bind_new_set(struct recorder *recorder, const hal_launch *laun
     TRY(VK(vkAllocateDescriptorSets, device, &info, &set));
     vkUpdateDescriptorSetWithTemplate(device, set, kernel->update, recorder->bound);
     vkCmdBindDescriptorSets(recorder->commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->layout, 0,
-                            1, &set, 0, NULL);
+                            1, &set, 0, nullptr);
     return HAL_OK;
 }
 
@@ -206,7 +207,7 @@ static hal_status bind(struct recorder *recorder, const hal_launch *launch)
         *bound = next;
         note_write(recorder, launch->buffers[i].block);
     }
-    recorder->kernel = NULL;
+    recorder->kernel = nullptr;
     if (changed && kernel->pushes_descriptors)
         device->vk.CmdPushDescriptorSetWithTemplateKHR(recorder->commands, kernel->update,
                                                        kernel->layout, 0, recorder->bound);
@@ -254,7 +255,7 @@ void record_graph(struct recorder *recorder, const hal_plugin_graph *graph)
     place_barrier(recorder);
     vkCmdExecuteCommands(recorder->commands, 1, &graph->recorder.commands);
     recorder->writes_for_host |= graph->recorder.writes_for_host;
-    recorder->kernel = NULL;
+    recorder->kernel = nullptr;
 }
 
 void record_timestamp(struct recorder *recorder, VkQueryPool pool, uint32_t slot)

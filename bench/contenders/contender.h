@@ -4,7 +4,6 @@
 #define BENCH_CONTENDER_H
 
 #include <err.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -102,7 +101,7 @@ typedef struct contender {
 } contender;
 
 /* A native contender is a module that exports this, so that a program starts without its driver. */
-extern __attribute__((visibility("default"))) const contender bench_contender;
+[[gnu::visibility("default")]] extern const contender bench_contender;
 extern const contender libhal_contender;
 
 static inline void *allocate(size_t size)

@@ -7,7 +7,7 @@
 
 static CUdevice device;
 static CUcontext context;
-static _Thread_local CUstream stream;
+static thread_local CUstream stream;
 static CUmemoryPool pool;
 static CUgraphExec recording;
 
@@ -15,7 +15,7 @@ static void check(CUresult result, const char *call)
 {
     if (result == CUDA_SUCCESS)
         return;
-    const char *name = NULL;
+    const char *name = nullptr;
     cuGetErrorName(result, &name);
     FAIL("%s: %s (%d)", call, name ? name : "unknown error", (int)result);
 }
@@ -28,8 +28,8 @@ static void use_own_queue(void)
 
 static void open_device(const device_request *request, device_id *opened)
 {
-    CUdevice devices[MAX_DEVICES] = {0};
-    device_id found[MAX_DEVICES] = {0};
+    CUdevice devices[MAX_DEVICES] = {};
+    device_id found[MAX_DEVICES] = {};
     int available;
     CHECK(cuInit(0));
     CHECK(cuDeviceGetCount(&available));
@@ -116,7 +116,7 @@ static void launch(const dispatch *command)
     parameters[launched->buffer_count] = (void *)command->push;
     CHECK(cuLaunchKernel(launched->object, command->groups[0], command->groups[1], 1,
                          launched->group_size[0], launched->group_size[1], 1, 0, stream, parameters,
-                         NULL));
+                         nullptr));
 }
 
 static void job(dispatch command, const void *input, void *output, uint64_t size)

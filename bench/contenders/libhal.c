@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 static hal_device *device;
-static _Thread_local hal_queue *queue;
+static thread_local hal_queue *queue;
 
 static void check(hal_status status)
 {

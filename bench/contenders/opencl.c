@@ -16,7 +16,7 @@ typedef struct bound_kernel {
 
 static cl_device_id device;
 static cl_context context;
-static _Thread_local cl_command_queue queue;
+static thread_local cl_command_queue queue;
 static uint64_t release_count;
 
 static void check(cl_int status, const char *call)
@@ -27,12 +27,13 @@ static void check(cl_int status, const char *call)
 
 static device_id identify(cl_device_id candidate)
 {
-    device_id id = {0};
+    device_id id = {};
     cl_device_type type;
-    CHECK(clGetDeviceInfo(candidate, CL_DEVICE_NAME, sizeof id.name, id.name, NULL));
-    CHECK(clGetDeviceInfo(candidate, CL_DEVICE_TYPE, sizeof type, &type, NULL));
+    CHECK(clGetDeviceInfo(candidate, CL_DEVICE_NAME, sizeof id.name, id.name, nullptr));
+    CHECK(clGetDeviceInfo(candidate, CL_DEVICE_TYPE, sizeof type, &type, nullptr));
     id.is_gpu = type & CL_DEVICE_TYPE_GPU;
-    if (clGetDeviceInfo(candidate, CL_DEVICE_UUID_KHR, sizeof id.uuid, id.uuid, NULL) != CL_SUCCESS)
+    if (clGetDeviceInfo(candidate, CL_DEVICE_UUID_KHR, sizeof id.uuid, id.uuid, nullptr) !=
+        CL_SUCCESS)
         memset(id.uuid, 0, sizeof id.uuid);
     return id;
 }
@@ -47,8 +48,8 @@ static void use_own_queue(void)
 static void open_device(const device_request *request, device_id *opened)
 {
     cl_platform_id platforms[MAX_DEVICES];
-    cl_device_id devices[MAX_DEVICES] = {0};
-    device_id found[MAX_DEVICES] = {0};
+    cl_device_id devices[MAX_DEVICES] = {};
+    device_id found[MAX_DEVICES] = {};
     cl_uint platform_count, count = 0;
     CHECK(clGetPlatformIDs(MAX_DEVICES, platforms, &platform_count));
     for (cl_uint i = 0; i < platform_count && i < MAX_DEVICES && count < MAX_DEVICES; i++) {
@@ -64,7 +65,7 @@ static void open_device(const device_request *request, device_id *opened)
     device = devices[chosen];
 
     cl_int status;
-    context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
+    context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status);
     check(status, "clCreateContext");
     use_own_queue();
 }
@@ -72,12 +73,12 @@ static void open_device(const device_request *request, device_id *opened)
 static cl_program build(const char *source)
 {
     cl_int status;
-    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &status);
+    cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, &status);
     check(status, "clCreateProgramWithSource");
-    status = clBuildProgram(program, 1, &device, "", NULL, NULL);
+    status = clBuildProgram(program, 1, &device, "", nullptr, nullptr);
     if (status != CL_SUCCESS) {
         static char log[1 << 16];
-        clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
+        clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, nullptr);
         FAIL("clBuildProgram: error %d\n%s", status, log);
     }
     return program;
@@ -108,7 +109,7 @@ static buffer create(cl_mem_flags flags, uint64_t size, const void *data)
 
 static buffer buffer_create(uint64_t size)
 {
-    return create(CL_MEM_READ_WRITE, size, NULL);
+    return create(CL_MEM_READ_WRITE, size, nullptr);
 }
 
 static void buffer_release(buffer released)
@@ -125,24 +126,27 @@ static void wait_idle(void)
 /* A blocking write promises only that `data` has been read. */
 static void upload(buffer to, uint64_t offset, const void *data, uint64_t size)
 {
-    CHECK(clEnqueueWriteBuffer(queue, to.object, CL_FALSE, offset, size, data, 0, NULL, NULL));
+    CHECK(
+        clEnqueueWriteBuffer(queue, to.object, CL_FALSE, offset, size, data, 0, nullptr, nullptr));
     wait_idle();
 }
 
 static void download(buffer from, uint64_t offset, void *data, uint64_t size)
 {
-    CHECK(clEnqueueReadBuffer(queue, from.object, CL_TRUE, offset, size, data, 0, NULL, NULL));
+    CHECK(
+        clEnqueueReadBuffer(queue, from.object, CL_TRUE, offset, size, data, 0, nullptr, nullptr));
 }
 
 static void copy(buffer to, uint64_t to_offset, buffer from, uint64_t from_offset, uint64_t size)
 {
-    CHECK(clEnqueueCopyBuffer(queue, from.object, to.object, from_offset, to_offset, size, 0, NULL,
-                              NULL));
+    CHECK(clEnqueueCopyBuffer(queue, from.object, to.object, from_offset, to_offset, size, 0,
+                              nullptr, nullptr));
 }
 
 static void fill(buffer to, uint64_t offset, uint64_t size, uint32_t word)
 {
-    CHECK(clEnqueueFillBuffer(queue, to.object, &word, sizeof word, offset, size, 0, NULL, NULL));
+    CHECK(clEnqueueFillBuffer(queue, to.object, &word, sizeof word, offset, size, 0, nullptr,
+                              nullptr));
 }
 
 static void enqueue(const dispatch *command)
@@ -162,7 +166,8 @@ static void enqueue(const dispatch *command)
 
     const size_t local[] = {launched->group_size[0], launched->group_size[1]};
     const size_t global[] = {local[0] * command->groups[0], local[1] * command->groups[1]};
-    CHECK(clEnqueueNDRangeKernel(queue, bound->handle, 2, NULL, global, local, 0, NULL, NULL));
+    CHECK(clEnqueueNDRangeKernel(queue, bound->handle, 2, nullptr, global, local, 0, nullptr,
+                                 nullptr));
 }
 
 static void job(dispatch command, const void *input, void *output, uint64_t size)

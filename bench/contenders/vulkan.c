@@ -67,10 +67,10 @@ static VkPhysicalDevice find_device(const device_id *wanted, device_id *opened)
         .pApplicationInfo = &application,
     };
     VkInstance instance;
-    CHECK(vkCreateInstance(&info, NULL, &instance));
+    CHECK(vkCreateInstance(&info, nullptr, &instance));
 
     VkPhysicalDevice devices[MAX_DEVICES];
-    device_id found[MAX_DEVICES] = {0};
+    device_id found[MAX_DEVICES] = {};
     uint32_t count = MAX_DEVICES;
     CHECK(vkEnumeratePhysicalDevices(instance, &count, devices));
     for (uint32_t i = 0; i < count; i++)
@@ -107,14 +107,14 @@ static void create_device(VkPhysicalDevice physical, uint32_t family, bool robus
     };
     const VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-        .pNext = robust ? &robustness : NULL,
+        .pNext = robust ? &robustness : nullptr,
         .queueCreateInfoCount = 1,
         .pQueueCreateInfos = &queue_info,
         .enabledExtensionCount = robust ? 2 : 1,
         .ppEnabledExtensionNames = extensions,
         .pEnabledFeatures = &(VkPhysicalDeviceFeatures){.robustBufferAccess = robust},
     };
-    CHECK(vkCreateDevice(physical, &info, NULL, &device));
+    CHECK(vkCreateDevice(physical, &info, nullptr, &device));
     vkGetDeviceQueue(device, family, 0, &queue);
     push_descriptor_set =
         (PFN_vkCmdPushDescriptorSetKHR)vkGetDeviceProcAddr(device, "vkCmdPushDescriptorSetKHR");
@@ -137,10 +137,10 @@ static void open_device(const device_request *request, device_id *opened)
         .commandBufferCount = 1,
     };
     const VkFenceCreateInfo fence_info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    CHECK(vkCreateCommandPool(device, &pool_info, NULL, &commands_info.commandPool));
+    CHECK(vkCreateCommandPool(device, &pool_info, nullptr, &commands_info.commandPool));
     CHECK(vkAllocateCommandBuffers(device, &commands_info, &batch.commands));
     CHECK(vkAllocateCommandBuffers(device, &commands_info, &recording.commands));
-    CHECK(vkCreateFence(device, &fence_info, NULL, &fence));
+    CHECK(vkCreateFence(device, &fence_info, nullptr, &fence));
 }
 
 static VkPipelineLayout create_layout(const kernel *shape)
@@ -160,7 +160,7 @@ static VkPipelineLayout create_layout(const kernel *shape)
         .pBindings = bindings,
     };
     VkDescriptorSetLayout set;
-    CHECK(vkCreateDescriptorSetLayout(device, &set_info, NULL, &set));
+    CHECK(vkCreateDescriptorSetLayout(device, &set_info, nullptr, &set));
 
     const VkPushConstantRange push = {VK_SHADER_STAGE_COMPUTE_BIT, 0, shape->push_size};
     const VkPipelineLayoutCreateInfo info = {
@@ -171,7 +171,7 @@ static VkPipelineLayout create_layout(const kernel *shape)
         .pPushConstantRanges = &push,
     };
     VkPipelineLayout layout;
-    CHECK(vkCreatePipelineLayout(device, &info, NULL, &layout));
+    CHECK(vkCreatePipelineLayout(device, &info, nullptr, &layout));
     return layout;
 }
 
@@ -183,7 +183,7 @@ static void kernel_create(kernel *created)
         .pCode = created->code->spirv,
     };
     VkShaderModule module;
-    CHECK(vkCreateShaderModule(device, &module_info, NULL, &module));
+    CHECK(vkCreateShaderModule(device, &module_info, nullptr, &module));
 
     const VkSpecializationInfo specialization = {
         .mapEntryCount = 1,
@@ -202,8 +202,8 @@ static void kernel_create(kernel *created)
     };
     pipeline *made = created->object = allocate(sizeof *made);
     made->layout = info.layout;
-    CHECK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &made->handle));
-    vkDestroyShaderModule(device, module, NULL);
+    CHECK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &made->handle));
+    vkDestroyShaderModule(device, module, nullptr);
 }
 
 static uint32_t find_memory_type(uint32_t allowed, VkMemoryPropertyFlags flags)
@@ -223,7 +223,7 @@ static allocation allocation_create(uint64_t size, VkMemoryPropertyFlags flags)
         .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                  VK_BUFFER_USAGE_TRANSFER_DST_BIT,
     };
-    CHECK(vkCreateBuffer(device, &info, NULL, &made.handle));
+    CHECK(vkCreateBuffer(device, &info, nullptr, &made.handle));
 
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(device, made.handle, &needs);
@@ -232,7 +232,7 @@ static allocation allocation_create(uint64_t size, VkMemoryPropertyFlags flags)
         .allocationSize = needs.size,
         .memoryTypeIndex = find_memory_type(needs.memoryTypeBits, flags),
     };
-    CHECK(vkAllocateMemory(device, &memory_info, NULL, &made.memory));
+    CHECK(vkAllocateMemory(device, &memory_info, nullptr, &made.memory));
     CHECK(vkBindBufferMemory(device, made.handle, made.memory, 0));
     if (flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT)
         CHECK(vkMapMemory(device, made.memory, 0, VK_WHOLE_SIZE, 0, &made.mapped));
@@ -241,8 +241,8 @@ static allocation allocation_create(uint64_t size, VkMemoryPropertyFlags flags)
 
 static void allocation_destroy(const allocation *destroyed)
 {
-    vkDestroyBuffer(device, destroyed->handle, NULL);
-    vkFreeMemory(device, destroyed->memory, NULL);
+    vkDestroyBuffer(device, destroyed->handle, nullptr);
+    vkFreeMemory(device, destroyed->memory, nullptr);
 }
 
 static void grow(allocation *kept, uint64_t size, VkMemoryPropertyFlags flags)
@@ -339,7 +339,8 @@ static void barrier(const encoder *to, scope before, scope after)
         .srcAccessMask = before.writes,
         .dstAccessMask = after.reads | after.writes,
     };
-    vkCmdPipelineBarrier(to->commands, before.stage, after.stage, 0, 1, &memory, 0, NULL, 0, NULL);
+    vkCmdPipelineBarrier(to->commands, before.stage, after.stage, 0, 1, &memory, 0, nullptr, 0,
+                         nullptr);
 }
 
 static void copy(buffer to, uint64_t to_offset, buffer from, uint64_t from_offset, uint64_t size)

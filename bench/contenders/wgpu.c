@@ -26,25 +26,21 @@ static struct batch {
     uint32_t dispatch_count;
 } batch;
 
-static void on_error(const WGPUDevice *source, WGPUErrorType type, WGPUStringView message,
-                     void *user, void *more)
+static void on_error(const WGPUDevice *, WGPUErrorType type, WGPUStringView message, void *, void *)
 {
-    (void)source, (void)user, (void)more;
     FAIL("error %d: %.*s", type, (int)message.length, message.data);
 }
 
 static void on_device(WGPURequestDeviceStatus status, WGPUDevice opened, WGPUStringView message,
-                      void *user, void *more)
+                      void *, void *)
 {
-    (void)user, (void)more;
     if (status != WGPURequestDeviceStatus_Success)
         FAIL("wgpuAdapterRequestDevice: %.*s", (int)message.length, message.data);
     device = opened;
 }
 
-static void on_mapped(WGPUMapAsyncStatus status, WGPUStringView message, void *user, void *more)
+static void on_mapped(WGPUMapAsyncStatus status, WGPUStringView message, void *, void *)
 {
-    (void)user, (void)more;
     if (status != WGPUMapAsyncStatus_Success)
         FAIL("wgpuBufferMapAsync: %.*s", (int)message.length, message.data);
 }
@@ -60,13 +56,13 @@ static WGPUAdapter find_adapter(const device_id *wanted, device_id *opened)
         wgpuCreateInstance(&(WGPUInstanceDescriptor){.nextInChain = &extras.chain});
 
     WGPUAdapter adapters[MAX_DEVICES];
-    device_id found[MAX_DEVICES] = {0};
-    const size_t count = wgpuInstanceEnumerateAdapters(instance, NULL, NULL);
+    device_id found[MAX_DEVICES] = {};
+    const size_t count = wgpuInstanceEnumerateAdapters(instance, nullptr, nullptr);
     if (count > MAX_DEVICES)
         FAIL("more than %d adapters", MAX_DEVICES);
-    wgpuInstanceEnumerateAdapters(instance, NULL, adapters);
+    wgpuInstanceEnumerateAdapters(instance, nullptr, adapters);
     for (size_t i = 0; i < count; i++) {
-        WGPUAdapterInfo info = {0};
+        WGPUAdapterInfo info = {};
         wgpuAdapterGetInfo(adapters[i], &info);
         snprintf(found[i].name, sizeof found->name, "%.*s", (int)info.device.length,
                  info.device.data);
@@ -175,7 +171,7 @@ static void buffer_release(buffer released)
 static WGPUCommandEncoder open_encoder(void)
 {
     if (!batch.encoder)
-        batch.encoder = wgpuDeviceCreateCommandEncoder(device, NULL);
+        batch.encoder = wgpuDeviceCreateCommandEncoder(device, nullptr);
     return batch.encoder;
 }
 
@@ -193,17 +189,17 @@ static void submit(void)
     if (!batch.encoder)
         return;
     end_pass();
-    WGPUCommandBuffer commands = wgpuCommandEncoderFinish(batch.encoder, NULL);
+    WGPUCommandBuffer commands = wgpuCommandEncoderFinish(batch.encoder, nullptr);
     wgpuQueueSubmit(queue, 1, &commands);
     wgpuCommandBufferRelease(commands);
     wgpuCommandEncoderRelease(batch.encoder);
-    batch.encoder = NULL;
+    batch.encoder = nullptr;
 }
 
 static void wait_idle(void)
 {
     submit();
-    wgpuDevicePoll(device, true, NULL);
+    wgpuDevicePoll(device, true, nullptr);
 }
 
 static void stage_upload(const bindable *to, const uint8_t *data, uint64_t size)
@@ -223,7 +219,7 @@ static void upload(buffer to, uint64_t offset, const void *data, uint64_t size)
     if (offset)
         FAIL("wgpu has no transfers at odd offsets");
     stage_upload(to.object, data, size);
-    wgpuQueueSubmit(queue, 0, NULL);
+    wgpuQueueSubmit(queue, 0, nullptr);
     wait_idle();
 }
 
@@ -262,11 +258,11 @@ static void enqueue(const dispatch *command)
 {
     WGPUBindGroup group = group_of(command->buffers[0].object);
     if (!batch.pass)
-        batch.pass = wgpuCommandEncoderBeginComputePass(open_encoder(), NULL);
+        batch.pass = wgpuCommandEncoderBeginComputePass(open_encoder(), nullptr);
     if (command->kernel != batch.bound_kernel)
         wgpuComputePassEncoderSetPipeline(batch.pass, command->kernel->object);
     if (group != batch.bound_group)
-        wgpuComputePassEncoderSetBindGroup(batch.pass, 0, group, 0, NULL);
+        wgpuComputePassEncoderSetBindGroup(batch.pass, 0, group, 0, nullptr);
     batch.bound_kernel = command->kernel;
     batch.bound_group = group;
     wgpuComputePassEncoderSetPushConstants(batch.pass, 0, command->kernel->push_size,

@@ -12,7 +12,7 @@ const char *const backend_names[BACKEND_COUNT] = {"cuda", "vulkan", "opencl"};
 
 void *shared_zeros(size_t size)
 {
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    void *memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
         err(EXIT_FAILURE, "mmap");
     return memory;
@@ -25,7 +25,7 @@ static const contender *load(const char *name)
     char file[64];
     snprintf(file, sizeof file, "libbench_%s.so", name);
     void *module = dlopen(file, RTLD_NOW | RTLD_LOCAL);
-    const contender *api = module ? dlsym(module, "bench_contender") : NULL;
+    const contender *api = module ? dlsym(module, "bench_contender") : nullptr;
     if (!api)
         FAIL("%s", dlerror());
     return api;
@@ -45,7 +45,7 @@ static char *describe(const entrant *runner, const char *activity)
     return text;
 }
 
-static _Noreturn void run_child(entrant *runner, const course *cases)
+[[noreturn]] static void run_child(entrant *runner, const course *cases)
 {
     dup2(STDERR_FILENO, STDOUT_FILENO); /* what a driver prints stays out of the report */
     program_invocation_short_name = describe(runner, "opening");
@@ -68,7 +68,7 @@ static _Noreturn void run_child(entrant *runner, const course *cases)
 void entrant_run(entrant *runner, const course *cases)
 {
     for (runner->next_case = 0;; runner->next_case++) {
-        fflush(NULL);
+        fflush(nullptr);
         const pid_t child = fork();
         if (child == 0)
             run_child(runner, cases);

@@ -64,15 +64,15 @@ static double parse_seconds(const char *text)
 options options_parse(const program *about, int argc, char **argv)
 {
     const struct option known[] = {
-        {"backends", required_argument, NULL, 'b'},
-        {"workloads", required_argument, NULL, 'w'},
-        {"contenders", required_argument, NULL, 'c'},
-        {"seconds", required_argument, NULL, 's'},
-        {"timeout", required_argument, NULL, 't'},
-        {about->variant, no_argument, NULL, 'v'},
-        {"json", no_argument, NULL, 'j'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"backends", required_argument, nullptr, 'b'},
+        {"workloads", required_argument, nullptr, 'w'},
+        {"contenders", required_argument, nullptr, 'c'},
+        {"seconds", required_argument, nullptr, 's'},
+        {"timeout", required_argument, nullptr, 't'},
+        {about->variant, no_argument, nullptr, 'v'},
+        {"json", no_argument, nullptr, 'j'},
+        {"help", no_argument, nullptr, 'h'},
+        {},
     };
     options parsed = {
         .backends = UINT32_MAX,
@@ -81,7 +81,7 @@ options options_parse(const program *about, int argc, char **argv)
         .seconds = about->seconds,
         .timeout = DEFAULT_TIMEOUT,
     };
-    for (int key; (key = getopt_long(argc, argv, "b:w:c:s:t:h", known, NULL)) != -1;) {
+    for (int key; (key = getopt_long(argc, argv, "b:w:c:s:t:h", known, nullptr)) != -1;) {
         switch (key) {
         case 'b':
             parsed.backends = parse_names(optarg, backends);

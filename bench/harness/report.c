@@ -19,14 +19,14 @@ row *table_add(table *to, const char *backend_name, const char *workload, unit s
 static const char *goal_verdict(const goal *judged)
 {
     if (judged->least == 0)
-        return NULL;
+        return nullptr;
     return judged->ratio == 0 ? "unknown" : judged->ratio >= judged->least ? "met" : "MISSED";
 }
 
 static const char *fact_verdict(const fact *judged)
 {
     if (judged->most == 0)
-        return NULL;
+        return nullptr;
     return judged->value <= judged->most ? "met" : "MISSED";
 }
 
@@ -103,7 +103,7 @@ static void print_text(const entrant *entrants, size_t entrant_count, const tabl
 
 static json_t *positive_json(double value)
 {
-    return value > 0 ? json_real(value) : NULL;
+    return value > 0 ? json_real(value) : nullptr;
 }
 
 static json_t *figure_json(const figure *shown, const fact *facts)

@@ -33,30 +33,27 @@ static void use_private_caches(void *context)
     run->began = seconds_now();
 }
 
-static const char *start_name(size_t index, void *context)
+static const char *start_name(size_t, void *)
 {
-    (void)index, (void)context;
     return "start";
 }
 
-static figure time_start(const contender *api, size_t index, void *context)
+static figure time_start(const contender *api, size_t, void *context)
 {
-    (void)index;
     const start *run = context;
     const double before = run->timed->with_opening ? run->began : seconds_now();
     run->timed->run(api, run->timed->context);
     return summarize(&(double){seconds_now() - before}, 1);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)status, (void)type, (void)walk;
     return remove(path);
 }
 
 static figure start_once(entrant *runner, const course *once)
 {
-    runner->figures[0] = (figure){0};
+    runner->figures[0] = (figure){};
     entrant_run(runner, once);
     return runner->figures[0];
 }
@@ -77,7 +74,8 @@ starts time_starts(entrant *runner, const timed_start *timed, unsigned timeout)
 {
     start run = {.timed = timed};
     const char *temporary = getenv("TMPDIR");
-    snprintf(run.folder, sizeof run.folder, "%s/hal-bench-XXXXXX", temporary ? temporary : P_tmpdir);
+    snprintf(run.folder, sizeof run.folder, "%s/hal-bench-XXXXXX",
+             temporary ? temporary : P_tmpdir);
     if (!mkdtemp(run.folder))
         err(EXIT_FAILURE, "%s", run.folder);
 

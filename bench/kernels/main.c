@@ -84,7 +84,7 @@ static figure time_batches(batch *state, double seconds)
     const double before = seconds_now();
     run_batch(state);
     state->length = (uint32_t)ceil(BATCH_SECONDS / (seconds_now() - before));
-    return measure(&(trial){NULL, run_batch, state, state->length}, seconds);
+    return measure(&(trial){nullptr, run_batch, state, state->length}, seconds);
 }
 
 static figure run_problem(const contender *api, size_t index, void *context)
@@ -130,7 +130,7 @@ static plan libhal_plan(const session *run, backend on)
 {
     const bool checked = chosen(run->chosen.contenders, CHECKED);
     const bool unchecked = chosen(run->chosen.contenders, UNCHECKED) && on != BACKEND_VULKAN;
-    return (plan){run, checked ? CHECKED : UNCHECKED, (size_t)checked + unchecked, NULL};
+    return (plan){run, checked ? CHECKED : UNCHECKED, (size_t)checked + unchecked, nullptr};
 }
 
 static void enter(entrant *runner, const char *name, backend on, const device_id *device,
@@ -140,20 +140,20 @@ static void enter(entrant *runner, const char *name, backend on, const device_id
     runner->name = name;
     runner->request = (device_request){backend_names[on], *device, .robust = true};
     entrant_run(runner, &(course){cases.column_count * cases.run->problem_count, problem_name,
-                                  run_problem, &cases, cases.run->chosen.timeout, NULL});
+                                  run_problem, &cases, cases.run->chosen.timeout, nullptr});
 }
 
 static void run_backend(session *run, backend on)
 {
     entrant *own = run->entrants[on];
-    enter(&own[LIBHAL_ENTRANT], "libhal", on, &(device_id){0}, libhal_plan(run, on));
+    enter(&own[LIBHAL_ENTRANT], "libhal", on, &(device_id){}, libhal_plan(run, on));
 
     const backend baseline = targets[on].baseline;
     entrant *plain = &run->entrants[baseline][PLAIN_ENTRANT];
     const bool wanted = baseline == on || own[LIBHAL_ENTRANT].device.is_gpu;
     if (chosen(run->chosen.contenders, PLAIN) && wanted && !plain->name)
         enter(plain, backend_names[baseline], baseline, &own[LIBHAL_ENTRANT].device,
-              (plan){run, PLAIN, 1, NULL});
+              (plan){run, PLAIN, 1, nullptr});
 }
 
 static void add_rows(table *to, const session *run, backend on)

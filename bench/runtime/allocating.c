@@ -80,7 +80,7 @@ static void check_buffers(const churn *pool)
 static memory_usage usage(const contender *api, bool trimmed)
 {
     if (!api->memory)
-        return (memory_usage){0};
+        return (memory_usage){};
     if (trimmed)
         api->trim();
     return api->memory();

@@ -205,9 +205,8 @@ static job job_for(const contender *api)
                  .command = {.kernel = tiny_kernel(api, 0), .groups = {JOB_WORDS / GROUP_SIZE, 1}}};
 }
 
-void run_first_job(const contender *api, void *context)
+void run_first_job(const contender *api, void *)
 {
-    (void)context;
     job state = job_for(api);
     prepare_job(&state);
     do_job(&state);

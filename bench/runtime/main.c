@@ -71,7 +71,7 @@ static const workload workloads[] = {
     {"pipelines", run_pipelines, DISPATCHING, .sweep = {1, 1000}},
     {"views", run_views, DISPATCHING, .sweep = {10, 100000}},
     {"threads", run_threads, DISPATCHING, .sweep = {1, 4, 16}},
-    {"start", NULL, DISPATCHING, .size = 0},
+    {"start", nullptr, DISPATCHING, .size = 0},
 };
 
 typedef struct item {
@@ -143,7 +143,7 @@ static void enter(session *run, backend on, size_t who, const char *name)
     run->running = runner;
     run->running_facts = run->facts[on][who];
     const size_t count = chosen(run->chosen.contenders, who) ? run->item_count : 0;
-    entrant_run(runner, &(course){count, item_name, run_item, run, run->chosen.timeout, NULL});
+    entrant_run(runner, &(course){count, item_name, run_item, run, run->chosen.timeout, nullptr});
 }
 
 static void run_backend(session *run, backend on)
@@ -211,12 +211,12 @@ static void add_rows(table *to, const session *run, backend on)
 /* From a new process to its first result. The plain contenders bring their kernels compiled. */
 static void add_starts(table *to, session *run, backend on)
 {
-    starts timed[PLAIN + 1] = {0};
+    starts timed[PLAIN + 1] = {};
     for (size_t who = LIBHAL; who <= PLAIN; who++) {
         const entrant *earlier = &run->entrants[on][who];
         run->starter = (entrant){.name = earlier->name, .request = earlier->request};
         if (earlier->opened)
-            timed[who] = time_starts(&run->starter, &(timed_start){run_first_job, NULL, true},
+            timed[who] = time_starts(&run->starter, &(timed_start){run_first_job, nullptr, true},
                                      run->chosen.timeout);
     }
     for (int warm = 0; warm < 2 && run->entrants[on][LIBHAL].opened; warm++) {

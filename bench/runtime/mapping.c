@@ -61,7 +61,7 @@ static figure run_shared(const task *given, void (*step)(void *), uint32_t count
     if (!api->managed_create)
         return (figure){.state = FIGURE_ABSENT};
     shared run = {api, api->managed_create(given->size), given->size, prefetches, 0};
-    const figure result = measure(&(trial){NULL, step, &run, count}, given->seconds);
+    const figure result = measure(&(trial){nullptr, step, &run, count}, given->seconds);
     api->managed_release(run.memory);
     return result;
 }

@@ -58,7 +58,7 @@ static void end_chain(const chain *run)
 
 static figure time_chain(const task *given, chain *run)
 {
-    const figure result = measure(&(trial){NULL, run_links, run, LENGTH}, given->seconds);
+    const figure result = measure(&(trial){nullptr, run_links, run, LENGTH}, given->seconds);
     end_chain(run);
     return result;
 }
@@ -105,7 +105,7 @@ static void *serve(void *state)
     for (;;) {
         pthread_barrier_wait(&run->crew->barrier);
         if (run->crew->dismissed)
-            return NULL;
+            return nullptr;
         run_links(run);
         pthread_barrier_wait(&run->crew->barrier);
     }
@@ -128,18 +128,19 @@ figure run_threads(const task *given)
     crew all = {.dismissed = false};
     chain runs[MAX_THREADS];
     pthread_t threads[MAX_THREADS];
-    pthread_barrier_init(&all.barrier, NULL, count + 1);
+    pthread_barrier_init(&all.barrier, nullptr, count + 1);
     for (uint32_t i = 0; i < count; i++) {
         runs[i] = chain_on(api, tiny_kernel(api, i), api->buffer_create(SIZE));
         runs[i].crew = &all;
-        if (pthread_create(&threads[i], NULL, serve, &runs[i]) != 0)
+        if (pthread_create(&threads[i], nullptr, serve, &runs[i]) != 0)
             FAIL("cannot start a thread");
     }
-    const figure result = measure(&(trial){NULL, run_crew, &all, count * LENGTH}, given->seconds);
+    const figure result =
+        measure(&(trial){nullptr, run_crew, &all, count * LENGTH}, given->seconds);
     all.dismissed = true;
     pthread_barrier_wait(&all.barrier);
     for (uint32_t i = 0; i < count; i++) {
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
         end_chain(&runs[i]);
     }
     pthread_barrier_destroy(&all.barrier);

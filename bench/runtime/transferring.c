@@ -106,7 +106,8 @@ static void map_fresh_copy(void *state)
     transfer *next = state;
     if (next->copy)
         munmap(next->copy, next->size);
-    next->copy = mmap(NULL, next->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    next->copy =
+        mmap(nullptr, next->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (next->copy == MAP_FAILED)
         err(EXIT_FAILURE, "mmap");
 }
@@ -115,7 +116,7 @@ figure run_download_fresh(const task *given)
 {
     transfer state = transfer_begin(given);
     upload(&state);
-    state.copy = NULL;
+    state.copy = nullptr;
     const figure result = measure(&(trial){map_fresh_copy, download, &state, 1}, given->seconds);
     transfer_end(&state);
     munmap(state.copy, state.size);
@@ -134,7 +135,7 @@ figure run_copy(const task *given)
     transfer state = transfer_begin(given);
     state.second = state.api->buffer_create(state.size + state.skew);
     upload(&state);
-    const figure result = measure(&(trial){NULL, copy_on_device, &state, 1}, given->seconds);
+    const figure result = measure(&(trial){nullptr, copy_on_device, &state, 1}, given->seconds);
     state.api->buffer_release(state.device);
     state.device = state.second;
     download(&state);
@@ -152,7 +153,7 @@ static void fill_on_device(void *state)
 figure run_fill(const task *given)
 {
     transfer state = transfer_begin(given);
-    const figure result = measure(&(trial){NULL, fill_on_device, &state, 1}, given->seconds);
+    const figure result = measure(&(trial){nullptr, fill_on_device, &state, 1}, given->seconds);
     uint32_t last;
     state.api->download(state.device, state.size - sizeof last, &last, sizeof last);
     if (last != state.run_count + 0x01020300U)

@@ -131,13 +131,13 @@ static void *run_call(void *argument)
 {
     struct call *call = argument;
     call->status = job_run(run_glslang, call->glsl, call->spirv);
-    return NULL;
+    return nullptr;
 }
 
 hal_status glsl_compile(const struct compiler_glsl *glsl, struct compiler_output *spirv)
 {
     struct call call = {glsl, spirv, HAL_ERROR_OUT_OF_MEMORY};
-    *spirv = (struct compiler_output){0};
+    *spirv = (struct compiler_output){};
     sigset_t all_signals;
     sigfillset(&all_signals);
     pthread_attr_t attributes;
@@ -146,7 +146,7 @@ hal_status glsl_compile(const struct compiler_glsl *glsl, struct compiler_output
     if (pthread_attr_setstacksize(&attributes, STACK_SIZE) == 0 &&
         pthread_attr_setsigmask_np(&attributes, &all_signals) == 0 &&
         pthread_create(&thread, &attributes, run_call, &call) == 0)
-        pthread_join(thread, NULL);
+        pthread_join(thread, nullptr);
     pthread_attr_destroy(&attributes);
     return call.status;
 }

@@ -89,7 +89,7 @@ static const char *match(const char *at, const char *word)
 {
     for (; *word; word++, at = advance(at))
         if (*at != *word)
-            return NULL;
+            return nullptr;
     return at;
 }
 
@@ -116,7 +116,7 @@ static const char *skip_blanks_and_comments(const char *at)
 static const char *find_closing(const char *opening)
 {
     const char *end = opening + 1 + strcspn(opening + 1, *opening == '<' ? ">\r\n" : "\"\r\n");
-    return *end && !newline_size(end) ? end : NULL;
+    return *end && !newline_size(end) ? end : nullptr;
 }
 
 struct cursor {
@@ -150,7 +150,7 @@ static void flatten_unit(struct includes *includes, struct unit *unit, struct te
             at = skip_joints(cursor.copied);
             continue;
         }
-        const char *closing = *at == '"' ? find_closing(at) : NULL;
+        const char *closing = *at == '"' ? find_closing(at) : nullptr;
         if (*at != '#') {
             at = advance(closing ? closing : at);
             continue;
@@ -162,7 +162,7 @@ static void flatten_unit(struct includes *includes, struct unit *unit, struct te
         if (child != &unit->first_child && (match(at, "el") || match(at, "endif")))
             renumber = true;
         const char *after = match(at, "include");
-        const char *opening = after ? skip_blanks_and_comments(after) : NULL;
+        const char *opening = after ? skip_blanks_and_comments(after) : nullptr;
         if (!opening || (*opening != '"' && *opening != '<'))
             continue;
 
@@ -230,8 +230,8 @@ static const char *folder_of(const struct includes *includes, const struct unit 
 static bool find_file(struct includes *includes, struct unit *unit, struct text *tried)
 {
     if (unit->name[0] == '/')
-        return try_file(includes, unit, NULL, tried);
-    const char *folder = unit->quoted ? folder_of(includes, unit->parent) : NULL;
+        return try_file(includes, unit, nullptr, tried);
+    const char *folder = unit->quoted ? folder_of(includes, unit->parent) : nullptr;
     if (folder && try_file(includes, unit, folder, tried))
         return true;
     for (uint32_t i = 0; i < includes->glsl->include_dir_count; i++)
@@ -258,11 +258,11 @@ static struct unit *next_reached(const struct includes *includes, const char **l
 {
     for (const char *found; (found = strstr(*log, MARKER));) {
         *log = found + strlen(MARKER);
-        unsigned long index = strtoul(*log, NULL, 10);
+        unsigned long index = strtoul(*log, nullptr, 10);
         if (index < includes->unit_count && !includes->units[index]->text)
             return includes->units[index];
     }
-    return NULL;
+    return nullptr;
 }
 
 bool includes_expand(struct includes *includes, const char *log)
@@ -287,7 +287,7 @@ void includes_fail(const struct includes *includes, const char *log)
         const char *end = log + strcspn(log, "\n");
         /* A line about the source reads "ERROR: number:line: text". */
         const char *place = log + strspn(log, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
-        char *rest = NULL;
+        char *rest = nullptr;
         unsigned long index = 0;
         if (strncmp(place, ": ", 2) == 0 && isdigit((unsigned char)place[2]))
             index = strtoul(place + 2, &rest, 10);

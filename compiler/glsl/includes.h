@@ -18,6 +18,6 @@ const char *includes_flatten(struct includes *includes);
 bool includes_expand(struct includes *includes, const char *log);
 
 /* Fails with glslang's log, whose source numbers are replaced by file names. */
-_Noreturn void includes_fail(const struct includes *includes, const char *log);
+[[noreturn]] void includes_fail(const struct includes *includes, const char *log);
 
 #endif

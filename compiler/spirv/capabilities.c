@@ -141,7 +141,7 @@ static void add_capability(const struct module *module, enum compiler_format for
 
 struct capabilities read_capabilities(const struct module *module, enum compiler_format format)
 {
-    struct capabilities found = {0};
+    struct capabilities found = {};
     FOR_EACH_INSTRUCTION(in, module) {
         if (in->opcode == SpvOpCapability)
             add_capability(module, format, word(in, 1), &found);

@@ -160,7 +160,7 @@ static const struct constant *make_composite(const struct module *module,
 {
     for (uint32_t i = 0; i < count; i++)
         if (!elements[i])
-            return NULL;
+            return nullptr;
     struct constant *constant = NEW(module->job, struct constant, 1);
     *constant = (struct constant){.elements = elements, .count = count};
     return constant;
@@ -180,17 +180,17 @@ static const struct constant *fold_components(const struct module *module,
     uint32_t count = vector ? type->count : 1;
     const struct constant **elements = NEW(module->job, const struct constant *, count);
     for (uint32_t i = 0; i < count; i++) {
-        uint64_t operands[3] = {0};
+        uint64_t operands[3] = {};
         for (uint32_t k = 0; k < 3 && 4 + k < in->length; k++) {
             const struct constant *value = operand(module, in, 4 + k);
             if (!value)
-                return NULL;
+                return nullptr;
             operands[k] = (vector ? constant_element(value, i) : value)->bits;
         }
         uint64_t bits;
         if (!fold_scalar(word(in, 3), operands, type_of(module, word(in, 4))->width, type->width,
                          &bits))
-            return NULL;
+            return nullptr;
         elements[i] = make_scalar(module, bits);
     }
     return vector ? make_composite(module, elements, count) : elements[0];
@@ -218,7 +218,7 @@ static const struct constant *fold_shuffle(const struct module *module,
     const struct constant *first = operand(module, in, 4);
     const struct constant *second = operand(module, in, 5);
     if (!first || !second)
-        return NULL;
+        return nullptr;
     uint32_t first_count = type_of(module, word(in, 4))->count;
     const struct constant **elements = NEW(module->job, const struct constant *, in->length - 6);
     for (uint32_t i = 6; i < in->length; i++)
@@ -233,7 +233,7 @@ static const struct constant *fold_operation(const struct module *module,
 {
     const struct constant *value = operand(module, in, 4);
     if (!value)
-        return NULL;
+        return nullptr;
     switch (word(in, 3)) {
     case SpvOpCompositeExtract:
         for (uint32_t i = 5; i < in->length; i++)
@@ -241,7 +241,8 @@ static const struct constant *fold_operation(const struct module *module,
         return value;
     case SpvOpCompositeInsert:
         value = operand(module, in, 5);
-        return value ? fold_insert(module, in, value, type_of(module, in->result_type), 6) : NULL;
+        return value ? fold_insert(module, in, value, type_of(module, in->result_type), 6)
+                     : nullptr;
     case SpvOpVectorShuffle:
         return fold_shuffle(module, in);
     case SpvOpSelect:
@@ -281,6 +282,6 @@ const struct constant *evaluate_constant(const struct module *module, const stru
     case SpvOpSpecConstantOp:
         return fold_operation(module, in);
     default:
-        return NULL;
+        return nullptr;
     }
 }

@@ -182,7 +182,7 @@ static struct variable *read_variable(const struct module *module, const struct 
 void read_declarations(struct module *module)
 {
     struct variable **next_variable = &module->variables;
-    struct function *function = NULL;
+    struct function *function = nullptr;
     uint32_t blocks = 0;
     FOR_EACH_INSTRUCTION(in, module) {
         if (in->opcode == SpvOpLabel && ++blocks > MAX_FUNCTION_BLOCKS)
@@ -191,7 +191,7 @@ void read_declarations(struct module *module)
         if (in->opcode == SpvOpFunctionEnd && function) {
             function->end = in;
             definition_of(module, function->first->result)->function = function;
-            function = NULL;
+            function = nullptr;
         }
         if (!in->result || in->dropped)
             continue;

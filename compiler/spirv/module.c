@@ -73,7 +73,7 @@ static struct decorations read_decoration(const struct instruction *in, uint32_t
     case SpvDecorationNoContraction:
         return (struct decorations){.flags = DECORATED_NO_CONTRACTION};
     default:
-        return (struct decorations){0};
+        return (struct decorations){};
     }
 }
 

@@ -187,7 +187,7 @@ struct capabilities read_capabilities(const struct module *module, enum compiler
 
 /* validate.c */
 
-_Noreturn void fail_for_control_nesting(struct job *job);
+[[noreturn]] void fail_for_control_nesting(struct job *job);
 /* Returns the features that the module's layouts need. */
 hal_features validate(const struct module *module);
 /* NULL if SPIRV-Tools is older than the capability. */

@@ -51,7 +51,7 @@ static void write_locations(const struct module *module, struct text *out)
 struct bytes rebind(struct module *module, const struct compiler_reflection *reflection)
 {
     /* A literal size spares the device maintenance4. */
-    for (struct instruction *mode = NULL; (mode = next_execution_mode(module, mode));) {
+    for (struct instruction *mode = nullptr; (mode = next_execution_mode(module, mode));) {
         if (word(mode, 2) == SpvExecutionModeLocalSizeId) {
             mode->opcode = SpvOpExecutionMode;
             mode->words[2] = SpvExecutionModeLocalSize;

@@ -8,7 +8,7 @@
 void choose_entry_point(struct module *module, const char *name)
 {
     struct text names = {.job = module->job};
-    const struct instruction *last = NULL;
+    const struct instruction *last = nullptr;
     uint32_t count = 0;
     FOR_EACH_INSTRUCTION(in, module) {
         if (in->opcode != SpvOpEntryPoint || word(in, 1) != SpvExecutionModelGLCompute)
@@ -35,7 +35,7 @@ struct instruction *next_execution_mode(const struct module *module, struct inst
         if ((in->opcode == SpvOpExecutionMode || in->opcode == SpvOpExecutionModeId) &&
             !in->dropped && word(in, 1) == word(module->entry_point, 2))
             return in;
-    return NULL;
+    return nullptr;
 }
 
 /* Each float control has three consecutive bits: f16, f32 and f64. */
@@ -67,7 +67,7 @@ static hal_features mode_features(const struct instruction *mode)
 static void reflect_modes(const struct module *module, struct compiler_reflection *reflection)
 {
     uint32_t *size = reflection->group_size;
-    for (struct instruction *mode = NULL; (mode = next_execution_mode(module, mode));) {
+    for (struct instruction *mode = nullptr; (mode = next_execution_mode(module, mode));) {
         reflection->features |= mode_features(mode);
         for (uint32_t i = 0; i < 3; i++) {
             if (word(mode, 2) == SpvExecutionModeLocalSize)

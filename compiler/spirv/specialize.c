@@ -7,7 +7,7 @@ static const hal_constant *find_constant(const struct compiler_request *request,
     for (uint32_t i = request->constant_count; i-- > 0;)
         if (request->constants[i].id == spec_id)
             return &request->constants[i];
-    return NULL;
+    return nullptr;
 }
 
 static uint64_t given_bits(const struct module *module, const hal_constant *given, uint32_t size)

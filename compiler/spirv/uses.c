@@ -7,7 +7,7 @@
 
 static struct variable *origin(const struct module *module, uint32_t id)
 {
-    return id < module->bound ? module->definitions[id].variable : NULL;
+    return id < module->bound ? module->definitions[id].variable : nullptr;
 }
 
 static void touch(const struct module *module, uint32_t pointer, hal_access access)

@@ -50,13 +50,13 @@ static const char *find_fault(struct job *job, struct bytes code, bool scalar_la
     spvValidatorOptionsSetUniversalLimit(
         options, spv_validator_limit_max_control_flow_nesting_depth, MAX_CONTROL_NESTING);
     spv_const_binary_t binary = {code.data, code.size / sizeof(uint32_t)};
-    spv_diagnostic diagnostic = NULL;
+    spv_diagnostic diagnostic = nullptr;
     spv_result_t result =
         spvValidateWithOptions(create_context(job), options, &binary, &diagnostic);
     if (diagnostic)
         job_own(job, diagnostic, release_diagnostic);
     if (result == SPV_SUCCESS)
-        return NULL;
+        return nullptr;
     if (diagnostic && strstr(diagnostic->error, "Control Flow nesting depth"))
         fail_for_control_nesting(job);
     return diagnostic ? diagnostic->error : "the validator gave no reason";
@@ -81,10 +81,10 @@ const char *capability_name(struct job *job, uint32_t capability)
 {
     const uint32_t words[] = {
         SpvMagicNumber, 0x10600, 0, 1, 0, 2 << SpvWordCountShift | SpvOpCapability, capability};
-    spv_text text = NULL;
+    spv_text text = nullptr;
     if (spvBinaryToText(create_context(job), words, COUNT_OF(words),
-                        SPV_BINARY_TO_TEXT_OPTION_NO_HEADER, &text, NULL) != SPV_SUCCESS)
-        return NULL;
+                        SPV_BINARY_TO_TEXT_OPTION_NO_HEADER, &text, nullptr) != SPV_SUCCESS)
+        return nullptr;
     job_own(job, text, release_text);
     const char *name = text->str + strlen("OpCapability ");
     return job_format(job, "%.*s", (int)strcspn(name, "\n"), name);

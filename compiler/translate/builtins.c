@@ -16,7 +16,7 @@ static const char *axis_value(struct translator *t, uint32_t builtin, uint32_t a
     case SpvBuiltInGlobalInvocationId:
         return FORMAT(t, "hal_group_id(%u) * %uu + local%u", axis, size, axis);
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -58,7 +58,7 @@ static void set_builtin(struct translator *t, const struct decorations *decorati
     if (!(decorations->flags & DECORATED_BUILTIN))
         refuse(t, "an input variable that is not a built-in");
     for (uint32_t i = 0; i < component_count(type); i++) {
-        const char *text = i < 3 ? axis_value(t, decorations->builtin, i) : NULL;
+        const char *text = i < 3 ? axis_value(t, decorations->builtin, i) : nullptr;
         if (!text)
             text = i ? "0" : first_value(t, decorations->builtin);
         line(t, "%s = %s;", part(t, type, name, i), text);

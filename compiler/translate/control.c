@@ -182,7 +182,8 @@ static void emit_construct(struct translator *t, const struct construct *constru
 
 static void emit_loop(struct translator *t, const struct block *header)
 {
-    struct construct *iteration = header->inner->kind == CONSTRUCT_ITERATION ? header->inner : NULL;
+    struct construct *iteration =
+        header->inner->kind == CONSTRUCT_ITERATION ? header->inner : nullptr;
     struct construct *loop = iteration ? iteration->parent : header->inner;
     save_mask(t, loop);
     if (loop->unrolled)

@@ -8,7 +8,7 @@ const struct formula *find_formula(const struct formula *formulas, size_t count,
     for (size_t i = 0; i < count; i++)
         if (formulas[i].opcode == opcode)
             return &formulas[i];
-    return NULL;
+    return nullptr;
 }
 
 bool is_precise(const struct translator *t, const struct instruction *in)

@@ -36,7 +36,7 @@ static const char *add_product(struct translator *t, const struct instruction *i
 static const char *columns_dot(struct translator *t, const struct instruction *in, uint32_t a,
                                uint32_t b, uint32_t b_column)
 {
-    const char *sum = NULL;
+    const char *sum = nullptr;
     for (uint32_t i = 0; i < component_count(type_of(t->module, a)); i++)
         sum = add_product(t, in, sum, entry(t, a, 0, i), entry(t, b, b_column, i));
     return sum;
@@ -50,7 +50,7 @@ const char *dot_product(struct translator *t, const struct instruction *in, uint
 static const char *row_times_column(struct translator *t, const struct instruction *in,
                                     uint32_t column, uint32_t row)
 {
-    const char *sum = NULL;
+    const char *sum = nullptr;
     for (uint32_t i = 0; i < operand_type(t, in, 3)->count; i++)
         sum = add_product(t, in, sum, entry(t, word(in, 3), i, row),
                           entry(t, word(in, 4), column, i));
@@ -65,9 +65,11 @@ static const char *result_entry(struct translator *t, const struct instruction *
     case SpvOpTranspose:
         return entry(t, left, row, column);
     case SpvOpMatrixTimesScalar:
-        return add_product(t, in, NULL, entry(t, left, column, row), entry(t, word(in, 4), 0, 0));
+        return add_product(t, in, nullptr, entry(t, left, column, row),
+                           entry(t, word(in, 4), 0, 0));
     case SpvOpOuterProduct:
-        return add_product(t, in, NULL, entry(t, left, 0, row), entry(t, word(in, 4), 0, column));
+        return add_product(t, in, nullptr, entry(t, left, 0, row),
+                           entry(t, word(in, 4), 0, column));
     default:
         return row_times_column(t, in, column, row);
     }

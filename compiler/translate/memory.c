@@ -57,7 +57,7 @@ static void load_vector(struct translator *t, struct pointer pointer, const char
     const struct type *type = pointer.type;
     uint32_t scalar = type->width / 8;
     uint32_t size = component_count(type) * scalar;
-    const char *low_half = NULL;
+    const char *low_half = nullptr;
     for (uint32_t done = 0; done < size;) {
         struct access access = prepare_access(t, &pointer, size - done);
         if (access.check)

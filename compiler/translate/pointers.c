@@ -35,7 +35,7 @@ static struct pointer point_to_variable(struct translator *t, const struct varia
     case SpvStorageClassStorageBuffer:
         pointer.space = SPACE_GLOBAL;
         pointer.explicit_layout = true;
-        pointer.buffers = variable->type->kind == TYPE_ARRAY ? variable : NULL;
+        pointer.buffers = variable->type->kind == TYPE_ARRAY ? variable : nullptr;
         choose_buffer(t, &pointer, variable->parameter);
         break;
     case SpvStorageClassPushConstant:
@@ -141,7 +141,7 @@ struct pointer pointer_to_element(struct translator *t, struct pointer pointer, 
 static const char *variable_offset(struct translator *t, const struct pointer *pointer)
 {
     const char *term =
-        pointer->index ? FORMAT(t, "(u64)%s * %uu", pointer->index, pointer->stride) : NULL;
+        pointer->index ? FORMAT(t, "(u64)%s * %uu", pointer->index, pointer->stride) : nullptr;
     if (term && pointer->wide_offset)
         return FORMAT(t, "%s + %s", pointer->wide_offset, term);
     return term ? term : pointer->wide_offset;
@@ -192,7 +192,7 @@ static struct pointer index_buffers(struct translator *t, struct pointer pointer
     pointer.place = base;
     pointer.size = size;
     pointer.type = pointer.type->element;
-    pointer.buffers = NULL;
+    pointer.buffers = nullptr;
     return pointer;
 }
 
@@ -236,7 +236,7 @@ const char *space_name(enum space space)
 const char *bounds_check(struct translator *t, const struct pointer *pointer, uint32_t size)
 {
     if (!pointer->size || !t->checked)
-        return NULL;
+        return nullptr;
     uint64_t end = pointer->offset + size;
     if (end > UINT32_MAX)
         return "false";
@@ -288,7 +288,7 @@ static struct pointer move_to_neighbour(struct translator *t, const struct instr
          signed_component(t, word(in, 4), 0), stride);
     pointer.size = size_of_range(t, &pointer);
     pointer.wide_offset = offset;
-    pointer.index = pointer.stepped = NULL;
+    pointer.index = pointer.stepped = nullptr;
     pointer.offset = 0;
     pointer.alignment = 1;
     return pointer;

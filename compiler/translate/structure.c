@@ -35,7 +35,7 @@ struct construct *construct_left(struct construct *from, const struct block *to)
     for (; from; from = from->parent)
         if (from->end == to || (from->kind == CONSTRUCT_LOOP && from->header == to))
             return from;
-    return NULL;
+    return nullptr;
 }
 
 static bool is_terminator(uint32_t opcode)
@@ -46,7 +46,7 @@ static bool is_terminator(uint32_t opcode)
 
 static void split_into_blocks(struct translator *t)
 {
-    struct block *block = NULL;
+    struct block *block = nullptr;
     for (const struct instruction *in = t->function->first; in < t->function->end; in++) {
         if (in->opcode == SpvOpLabel) {
             block = NEW(t->job, struct block, 1);
@@ -156,7 +156,7 @@ struct construct *find_structure(struct translator *t)
     const struct instruction *first = t->function->first;
     while (first < t->function->end && first->opcode != SpvOpLabel)
         first++;
-    struct construct *function = open_construct(t, CONSTRUCT_FUNCTION, NULL, NULL, NULL);
+    struct construct *function = open_construct(t, CONSTRUCT_FUNCTION, nullptr, nullptr, nullptr);
     reach(function, block_of(t, first->result));
     place_blocks(t, function);
     return function;

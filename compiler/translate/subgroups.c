@@ -13,22 +13,22 @@ static const struct collective {
     const char *infix;
     const char *ptx; /* the operation of redux.sync, or NULL */
 } collectives[] = {
-    {SpvOpGroupNonUniformIAdd, ZERO, "iadd", NULL, "+", "add.u32"},
-    {SpvOpGroupNonUniformFAdd, ZERO, "fadd", NULL, "+", NULL},
-    {SpvOpGroupNonUniformIMul, ONE, "imul", NULL, "*", NULL},
-    {SpvOpGroupNonUniformFMul, ONE, "fmul", NULL, "*", NULL},
-    {SpvOpGroupNonUniformSMin, MOST_SIGNED, "smin", "min", NULL, "min.s32"},
-    {SpvOpGroupNonUniformUMin, ALL_BITS, "umin", "min", NULL, "min.u32"},
-    {SpvOpGroupNonUniformFMin, INFINITE, "fmin", "fmin", NULL, NULL},
-    {SpvOpGroupNonUniformSMax, LEAST_SIGNED, "smax", "max", NULL, "max.s32"},
-    {SpvOpGroupNonUniformUMax, ZERO, "umax", "max", NULL, "max.u32"},
-    {SpvOpGroupNonUniformFMax, MINUS_INFINITE, "fmax", "fmax", NULL, NULL},
-    {SpvOpGroupNonUniformBitwiseAnd, ALL_BITS, "and", NULL, "&", "and.b32"},
-    {SpvOpGroupNonUniformBitwiseOr, ZERO, "or", NULL, "|", "or.b32"},
-    {SpvOpGroupNonUniformBitwiseXor, ZERO, "xor", NULL, "^", "xor.b32"},
-    {SpvOpGroupNonUniformLogicalAnd, ONE, "all", NULL, "&", "and.b32"},
-    {SpvOpGroupNonUniformLogicalOr, ZERO, "any", NULL, "|", "or.b32"},
-    {SpvOpGroupNonUniformLogicalXor, ZERO, "odd", NULL, "^", "xor.b32"},
+    {SpvOpGroupNonUniformIAdd, ZERO, "iadd", nullptr, "+", "add.u32"},
+    {SpvOpGroupNonUniformFAdd, ZERO, "fadd", nullptr, "+", nullptr},
+    {SpvOpGroupNonUniformIMul, ONE, "imul", nullptr, "*", nullptr},
+    {SpvOpGroupNonUniformFMul, ONE, "fmul", nullptr, "*", nullptr},
+    {SpvOpGroupNonUniformSMin, MOST_SIGNED, "smin", "min", nullptr, "min.s32"},
+    {SpvOpGroupNonUniformUMin, ALL_BITS, "umin", "min", nullptr, "min.u32"},
+    {SpvOpGroupNonUniformFMin, INFINITE, "fmin", "fmin", nullptr, nullptr},
+    {SpvOpGroupNonUniformSMax, LEAST_SIGNED, "smax", "max", nullptr, "max.s32"},
+    {SpvOpGroupNonUniformUMax, ZERO, "umax", "max", nullptr, "max.u32"},
+    {SpvOpGroupNonUniformFMax, MINUS_INFINITE, "fmax", "fmax", nullptr, nullptr},
+    {SpvOpGroupNonUniformBitwiseAnd, ALL_BITS, "and", nullptr, "&", "and.b32"},
+    {SpvOpGroupNonUniformBitwiseOr, ZERO, "or", nullptr, "|", "or.b32"},
+    {SpvOpGroupNonUniformBitwiseXor, ZERO, "xor", nullptr, "^", "xor.b32"},
+    {SpvOpGroupNonUniformLogicalAnd, ONE, "all", nullptr, "&", "and.b32"},
+    {SpvOpGroupNonUniformLogicalOr, ZERO, "any", nullptr, "|", "or.b32"},
+    {SpvOpGroupNonUniformLogicalXor, ZERO, "odd", nullptr, "^", "xor.b32"},
 };
 
 /* The instructions of SPV_KHR_shader_ballot and SPV_KHR_subgroup_vote lack the scope operand. */
@@ -195,7 +195,7 @@ static const char *scalar_result(struct translator *t, const struct instruction 
     case SpvOpGroupNonUniformBallotFindMSB:
         return FORMAT(t, "hal_highest_bit_u32(%s)", lanes_in(t, word(in, at)));
     default:
-        return NULL;
+        return nullptr;
     }
 }
 

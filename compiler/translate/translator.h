@@ -102,8 +102,8 @@ struct formula {
 /* values.c */
 
 #define FORMAT(t, ...) job_format((t)->job, __VA_ARGS__)
-void line(struct translator *t, const char *format, ...) PRINTF(2);
-_Noreturn void refuse(const struct translator *t, const char *what);
+PRINTF(2) void line(struct translator *t, const char *format, ...);
+[[noreturn]] void refuse(const struct translator *t, const char *what);
 struct symbol *symbol_of(const struct translator *t, uint32_t id);
 
 const char *type_name(struct translator *t, const struct type *type);

@@ -169,14 +169,14 @@ const char *table(struct translator *t, uint32_t id)
     struct symbol *symbol = symbol_of(t, id);
     const struct type *type = type_of(t->module, id);
     if (!definition->constant || type->kind != TYPE_ARRAY || symbol->no_table)
-        return NULL;
+        return nullptr;
     if (!symbol->defined) {
         const char *name = type_name(t, type);
         struct text initializer = {.job = t->job};
         symbol->no_table = t->tables_size + type->natural_size > t->dialect->max_tables_size ||
                            !write_initializer(t, &initializer, type, definition->constant);
         if (symbol->no_table)
-            return NULL;
+            return nullptr;
         text_print(&t->definitions, "HAL_TABLE %s c%u = %s;\n", name, id, initializer.data);
         t->tables_size += type->natural_size;
         symbol->defined = true;

@@ -1,6 +1,7 @@
 # Builds by itself against an installed libhal, and as a part of libhal's own build.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(hal_cpu LANGUAGES C)
+set(CMAKE_C_STANDARD 23)
 if(PROJECT_IS_TOP_LEVEL)
   find_package(hal REQUIRED)
 endif()

@@ -17,7 +17,6 @@ struct cpu_group {
 
 typedef void cpu_kernel(const struct cpu_group *group);
 
-#define CPU_KERNEL(name)                                                                           \
-    __attribute__((visibility("default"))) void name(const struct cpu_group *group)
+#define CPU_KERNEL(name) [[gnu::visibility("default")]] void name(const struct cpu_group *group)
 
 #endif

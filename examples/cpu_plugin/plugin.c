@@ -38,7 +38,7 @@ static const hal_host *host;
 /* Devices */
 
 enum { OPTION_MEMORY_MIB };
-static const char *const option_keys[] = {[OPTION_MEMORY_MIB] = "memory_mib", NULL};
+static const char *const option_keys[] = {[OPTION_MEMORY_MIB] = "memory_mib", nullptr};
 
 static hal_status read_memory_size(const char *option, uint64_t *size)
 {
@@ -57,7 +57,7 @@ static hal_status read_memory_size(const char *option, uint64_t *size)
 static hal_status cpu_probe(const hal_host *core, const char *const *options, hal_probe *probe)
 {
     /* With "spirv", "cuda" or "opencl" in this list, the core would bring GLSL kernels too. */
-    static const char *const formats[] = {CPU_KERNEL_FORMAT, NULL};
+    static const char *const formats[] = {CPU_KERNEL_FORMAT, nullptr};
     const uint32_t mappable = HAL_MEMORY_AVAILABLE | HAL_MEMORY_PERSISTENT | HAL_MEMORY_COHERENT |
                               HAL_MEMORY_SAME_ADDRESS;
     host = core;
@@ -81,8 +81,8 @@ static hal_status cpu_probe(const hal_host *core, const char *const *options, ha
                           [HAL_MEMORY_MANAGED] = mappable},
         .limits = {.max_buffer_size = memory_size,
                    .max_binding_size = memory_size,
-                   .binding_alignment = _Alignof(max_align_t),
-                   .native_binding_alignment = _Alignof(max_align_t),
+                   .binding_alignment = alignof(max_align_t),
+                   .native_binding_alignment = alignof(max_align_t),
                    .max_bindings = HAL_MAX_SLOTS,
                    .max_push_size = HAL_MAX_PUSH_SIZE,
                    .max_group_invocations = 1024,
@@ -97,9 +97,8 @@ static hal_status cpu_probe(const hal_host *core, const char *const *options, ha
     return HAL_OK;
 }
 
-static hal_status cpu_open(hal_plugin_backend *backend, uint32_t index, hal_plugin_device **device)
+static hal_status cpu_open(hal_plugin_backend *backend, uint32_t, hal_plugin_device **device)
 {
-    (void)index;
     *device = malloc(sizeof **device);
     if (!*device)
         return host->fail(HAL_ERROR_OUT_OF_MEMORY, "no host memory for the device");
@@ -120,7 +119,7 @@ static hal_status cpu_block_allocate(hal_plugin_device *device, hal_block *block
     if (block->size > free_size)
         return host->fail(HAL_ERROR_OUT_OF_MEMORY, "only %" PRIu64 " bytes are free", free_size);
     void *bytes =
-        mmap(NULL, block->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, block->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (bytes == MAP_FAILED)
         return host->fail(HAL_ERROR_OUT_OF_MEMORY, "mmap: %s", strerror(errno));
 
@@ -147,9 +146,8 @@ static hal_status cpu_memory_info(hal_plugin_device *device, uint64_t *free_size
 
 /* Kernels */
 
-static void cpu_kernel_destroy(hal_plugin_device *device, hal_plugin_kernel *kernel)
+static void cpu_kernel_destroy(hal_plugin_device *, hal_plugin_kernel *kernel)
 {
-    (void)device;
     if (kernel->library)
         dlclose(kernel->library);
     /* dlopen() knows a library by its path. If this one stays loaded, as C++ code can, its file
@@ -205,9 +203,8 @@ static hal_status cpu_queue_create(hal_plugin_device *device, hal_plugin_queue *
     return HAL_OK;
 }
 
-static void cpu_queue_destroy(hal_plugin_queue *queue)
+static void cpu_queue_destroy(hal_plugin_queue *)
 {
-    (void)queue;
 }
 
 static void *first_byte(const hal_span *span)
@@ -216,25 +213,22 @@ static void *first_byte(const hal_span *span)
 }
 
 /* All memory is alike here, so this is the upload and the download too. */
-static hal_status cpu_copy(hal_plugin_queue *queue, const hal_span *to, const hal_span *from)
+static hal_status cpu_copy(hal_plugin_queue *, const hal_span *to, const hal_span *from)
 {
-    (void)queue;
     memcpy(first_byte(to), first_byte(from), to->size);
     return HAL_OK;
 }
 
-static hal_status cpu_fill(hal_plugin_queue *queue, const hal_span *to, uint32_t pattern)
+static hal_status cpu_fill(hal_plugin_queue *, const hal_span *to, uint32_t pattern)
 {
-    (void)queue;
     uint32_t *words = first_byte(to);
     for (uint64_t i = 0; i < to->size / sizeof *words; i++)
         words[i] = pattern;
     return HAL_OK;
 }
 
-static hal_status cpu_dispatch(hal_plugin_queue *queue, const hal_launch *launch)
+static hal_status cpu_dispatch(hal_plugin_queue *, const hal_launch *launch)
 {
-    (void)queue;
     void *arguments[HAL_MAX_PARAMETERS];
     const hal_span *buffer = launch->buffers;
     for (uint32_t i = 0; i < launch->parameter_count; i++) {
@@ -255,15 +249,13 @@ static hal_status cpu_dispatch(hal_plugin_queue *queue, const hal_launch *launch
     return HAL_OK;
 }
 
-static hal_status cpu_flush(hal_plugin_queue *queue, uint64_t value)
+static hal_status cpu_flush(hal_plugin_queue *, uint64_t)
 {
-    (void)queue, (void)value;
     return HAL_OK;
 }
 
-static hal_status cpu_poll(hal_plugin_queue *queue, uint64_t value, bool *finished)
+static hal_status cpu_poll(hal_plugin_queue *, uint64_t, bool *finished)
 {
-    (void)queue, (void)value;
     *finished = true;
     return HAL_OK;
 }

@@ -69,7 +69,7 @@ int main(void)
 
     hal_queue *queue = hal_device_queue(device);
     hal_cuda_queue cuda;
-    cublasHandle_t blas = NULL;
+    cublasHandle_t blas = nullptr;
     check(hal_cuda_get_queue(queue, &cuda));
     require(!cudaSetDevice(cuda.device) && !cublasCreate(&blas) &&
                 !cublasSetStream(blas, cuda.stream),

@@ -36,7 +36,7 @@ static void exchange_halos(const struct band *band)
 {
     int above = band->rank > 0 ? band->rank - 1 : MPI_PROC_NULL;
     int below = band->rank + 1 < band->rank_count ? band->rank + 1 : MPI_PROC_NULL;
-    float top[SIDE], bottom[SIDE], over[SIDE] = {0}, under[SIDE] = {0};
+    float top[SIDE], bottom[SIDE], over[SIDE] = {}, under[SIDE] = {};
     check(hal_queue_download(band->queue, band->now, ROW_SIZE, top, ROW_SIZE));
     check(hal_queue_download(band->queue, band->now, band->rows * ROW_SIZE, bottom, ROW_SIZE));
     check(hal_queue_wait(band->queue));
@@ -96,7 +96,7 @@ int main(int argc, char **argv)
     hal_device *device;
     hal_pipeline *heat;
     bool by_rank = band.rank_count > 1 && !getenv("HAL_DEVICE");
-    check(hal_device_open(&(hal_device_desc){.device = by_rank ? "local-rank" : NULL}, &device));
+    check(hal_device_open(&(hal_device_desc){.device = by_rank ? "local-rank" : nullptr}, &device));
     check(hal_pipeline_create(device, &(hal_pipeline_desc){.code = heat_comp}, &heat));
     check(hal_device_buffer(device, (band.rows + 2) * ROW_SIZE, &band.now));
     check(hal_device_buffer(device, (band.rows + 2) * ROW_SIZE, &band.next));

@@ -51,7 +51,7 @@ static hal_status enqueue_band(const struct filter *filter, const struct picture
     uint32_t size[2] = {source->width, rows};
 
     /* Each step reads what the one before wrote. libhal finds that out, and orders them. */
-    hal_buffer *stages[3] = {NULL};
+    hal_buffer *stages[3] = {nullptr};
     hal_status status =
         hal_upload(device, source->bytes + top * source->stride, rows * source->stride, &stages[0]);
     if (!status)

@@ -77,12 +77,12 @@ static bool run_backends(struct comparison *comparison)
         char *names = strdup(named), *rest;
         if (!names)
             return false;
-        for (char *name = strtok_r(names, ", ", &rest); name; name = strtok_r(NULL, ", ", &rest))
+        for (char *name = strtok_r(names, ", ", &rest); name; name = strtok_r(nullptr, ", ", &rest))
             run_backend(comparison, name, true);
         free(names);
     } else {
         hal_backend_list *list;
-        if (hal_backend_list_create(NULL, &list)) {
+        if (hal_backend_list_create(nullptr, &list)) {
             fprintf(stderr, "%s\n", hal_last_error());
             return false;
         }
@@ -111,7 +111,7 @@ static bool same_file(const char *one, const char *other)
 
 int main(int argc, char **argv)
 {
-    const char *input = NULL, *output = "edges.png";
+    const char *input = nullptr, *output = "edges.png";
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], "-o") == 0 && i + 1 < argc) {
             output = argv[++i];
@@ -128,7 +128,7 @@ int main(int argc, char **argv)
         return 2;
     }
 
-    struct comparison comparison = {0};
+    struct comparison comparison = {};
     struct picture *source = &comparison.source;
     bool ok = (input ? picture_load(input, source) : picture_draw(source)) &&
               picture_create(source->width, source->height, 1, &comparison.first) &&

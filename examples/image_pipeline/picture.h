@@ -2,7 +2,6 @@
 #ifndef HAL_EXAMPLES_PICTURE_H
 #define HAL_EXAMPLES_PICTURE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -90,7 +90,7 @@ int main(int argc, char **argv)
         return 2;
     }
     hal_device *device;
-    check(hal_device_open(NULL, &device));
+    check(hal_device_open(nullptr, &device));
     struct solver solver = solver_create(device, (uint32_t)side);
 
     /* The first solve warms the device up. */

@@ -4,9 +4,9 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build_dir=$(realpath -m "${HAL_BUILD_DIR:-$root/build}")
 
-# The names are the same on Debian 12 and Ubuntu 24.04.
+# The names are the same on Debian 12 and Ubuntu 24.04. Neither has GCC 16 or CMake 4.4.
 build_packages=(
-    gcc g++ cmake ninja-build pkgconf libinih-dev libxxhash-dev libjansson-dev libstb-dev
+    libc6-dev ninja-build pkgconf libinih-dev libxxhash-dev libjansson-dev libstb-dev
     libdlpack-dev glslang-dev spirv-tools spirv-headers
     libvulkan-dev mesa-vulkan-drivers ocl-icd-opencl-dev pocl-opencl-icd
 )
@@ -47,6 +47,10 @@ install_packages() {
 # build CMAKE_OPTION...
 # shellcheck disable=SC2120 # the options may be left out
 build() {
+    if ! command -v cmake >/dev/null; then
+        echo "There is no cmake. The build needs CMake 4.4 and GCC 16." >&2
+        return 1
+    fi
     # Unlike -G, the variable leaves alone a folder that was set up with another generator.
     if command -v ninja >/dev/null; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
     cmake -S "$root" -B "$build_dir" ${HAL_WERROR:+"-DHAL_WERROR=$HAL_WERROR"} "$@"

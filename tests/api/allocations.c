@@ -14,8 +14,8 @@ void *__libc_memalign(size_t alignment, size_t size);
 void __libc_free(void *memory);
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
-static _Thread_local uint64_t calls_to_failure;
-static _Thread_local int64_t outstanding;
+static thread_local uint64_t calls_to_failure;
+static thread_local int64_t outstanding;
 
 static bool fails_now(void)
 {
@@ -27,7 +27,7 @@ static bool fails_now(void)
 
 static void *counted(void *memory)
 {
-    outstanding += memory != NULL;
+    outstanding += memory != nullptr;
     return memory;
 }
 
@@ -35,27 +35,27 @@ static void *counted(void *memory)
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 void *malloc(size_t size)
 {
-    return fails_now() ? NULL : counted(__libc_malloc(size));
+    return fails_now() ? nullptr : counted(__libc_malloc(size));
 }
 
 void *calloc(size_t count, size_t size)
 {
-    return fails_now() ? NULL : counted(__libc_calloc(count, size));
+    return fails_now() ? nullptr : counted(__libc_calloc(count, size));
 }
 
 void *aligned_alloc(size_t alignment, size_t size)
 {
-    return fails_now() ? NULL : counted(__libc_memalign(alignment, size));
+    return fails_now() ? nullptr : counted(__libc_memalign(alignment, size));
 }
 
 void *realloc(void *old, size_t size)
 {
-    return !old ? malloc(size) : fails_now() ? NULL : __libc_realloc(old, size);
+    return !old ? malloc(size) : fails_now() ? nullptr : __libc_realloc(old, size);
 }
 
 void free(void *memory)
 {
-    outstanding -= memory != NULL;
+    outstanding -= memory != nullptr;
     __libc_free(memory);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

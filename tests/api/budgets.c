@@ -118,7 +118,7 @@ Test(budgets, a_variable_gives_the_size_with_a_unit)
                  {"12345", 12345},  {"1.5GiB", 1536 * MIB}, {"", UINT64_MAX}};
     for (size_t i = 0; i < LENGTH(sizes); i++) {
         setenv("HAL_MEMORY_BUDGET", sizes[i].text, 1);
-        hal_device *device = plugin_open("", (hal_device_desc){0});
+        hal_device *device = plugin_open("", (hal_device_desc){});
         ASSERT_EQ(memory_stats(device).budget.limit, sizes[i].limit);
         plugin_close(device);
     }

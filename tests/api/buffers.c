@@ -166,7 +166,7 @@ DEVICE_CASE(buffers, leaks_are_reported_by_label_and_size)
 /* Returns what a close with a live buffer logs, at the level that HAL_LOG gives. */
 static const char *log_of_leaky_close(void)
 {
-    hal_device *device = plugin_open("", (hal_device_desc){0});
+    hal_device *device = plugin_open("", (hal_device_desc){});
     hal_buffer *buffer = make_buffer(device, (hal_buffer_desc){.size = 777, .label = "lost"});
     const char *log = capture_log(0);
     hal_device_close(device);

@@ -39,9 +39,8 @@ static struct entries {
     mode_t modes; /* of all folders together */
 } entries;
 
-static int add_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+static int add_entry(const char *path, const struct stat *status, int type, struct FTW *)
 {
-    (void)walk;
     entries.modes |= type == FTW_D ? status->st_mode : 0;
     if (type == FTW_F && entries.count < LENGTH(entries.paths)) {
         entries.paths[entries.count++] = test_format("%s", path);
@@ -52,7 +51,7 @@ static int add_entry(const char *path, const struct stat *status, int type, stru
 
 static const struct entries *find_entries(const char *relative)
 {
-    entries = (struct entries){0};
+    entries = (struct entries){};
     nftw(test_scratch_path(relative), add_entry, 8, FTW_PHYS);
     return &entries;
 }
@@ -122,7 +121,7 @@ Test(cache, the_device_and_its_driver_are_in_the_key)
     static const char *const options[] = {"", "driver = 2", "devices = discrete:Another",
                                           "features = 9"};
     for (size_t i = 0; i < LENGTH(options); i++) {
-        hal_device *device = plugin_open(options[i], (hal_device_desc){0});
+        hal_device *device = plugin_open(options[i], (hal_device_desc){});
         assert_miss_then_hit(device, affine);
         plugin_close(device);
     }
@@ -194,7 +193,7 @@ PLUGIN_TEST(cache, a_damaged_entry_is_rebuilt, "")
 Test(cache, an_unwritable_folder_costs_only_time)
 {
     setenv("HAL_CACHE_DIR", test_format("%s/cache", write_text("file", "")), 1);
-    hal_device *device = plugin_open("", (hal_device_desc){0});
+    hal_device *device = plugin_open("", (hal_device_desc){});
     cr_assert(!is_cached(device, affine) && !is_cached(device, affine));
     plugin_close(device);
 }
@@ -203,7 +202,7 @@ Test(cache, it_can_be_turned_off)
 {
     setenv("HAL_CACHE_DIR", "off", 1);
     cr_assert(chdir(test_scratch_path("")) == 0);
-    hal_device *device = plugin_open("", (hal_device_desc){0});
+    hal_device *device = plugin_open("", (hal_device_desc){});
     cr_assert(!is_cached(device, affine) && !is_cached(device, affine));
     ASSERT_EQ(find_entries("off")->count + find_entries(FOLDER)->count, 0);
     plugin_close(device);
@@ -212,7 +211,7 @@ Test(cache, it_can_be_turned_off)
 static void assert_cached_in(const char *relative)
 {
     umask(0);
-    hal_device *device = plugin_open("", (hal_device_desc){0});
+    hal_device *device = plugin_open("", (hal_device_desc){});
     assert_miss_then_hit(device, affine);
     cr_assert(find_entries(relative)->count > 0);
     ASSERT_EQ(entries.modes & (S_IRWXG | S_IRWXO), 0);
@@ -253,7 +252,7 @@ Test(cache, its_size_is_capped_and_other_files_are_spared)
     setenv("HAL_CACHE_SIZE", "1MiB", 1);
     const char *notes = write_text(FOLDER "/notes.txt", "mine");
     cr_assert(utimensat(AT_FDCWD, notes, (struct timespec[2]){{1, 0}, {1, 0}}, 0) == 0);
-    hal_device *device = plugin_open("", (hal_device_desc){0});
+    hal_device *device = plugin_open("", (hal_device_desc){});
     for (int i = 0; i < 64; i++) /* 4 MiB of binaries */
         assert_miss_then_hit(device, native_affine(TEST_PLUGIN_FORMAT, test_format("%d", i)));
     uint64_t size = find_entries(FOLDER)->size;
@@ -287,7 +286,7 @@ static void check_warm_start(const char *backend)
     }
     int status;
     cr_assert(waitpid(child, &status, 0) == child);
-    hal_device *device = test_device_open((hal_device_desc){0}, backend);
+    hal_device *device = test_device_open((hal_device_desc){}, backend);
     cr_assert(status == 0, "the cold start failed");
 
     cr_assert(is_cached(device, affine));

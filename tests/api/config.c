@@ -61,16 +61,16 @@ Test(config, the_program_then_the_variable_then_the_user_choose_the_file)
     write_section("config/hal/plugins.conf", "xdg", "X");
     setenv("HAL_PLUGINS_CONF", write_section("variable.conf", "variable", "V"), 1);
     ASSERT_LISTED(write_section("program.conf", "program", "P"), "program:P,");
-    ASSERT_LISTED(NULL, "variable:V,");
+    ASSERT_LISTED(nullptr, "variable:V,");
     setenv("HAL_PLUGINS_CONF", "", 1);
-    ASSERT_LISTED(NULL, "xdg:X,");
+    ASSERT_LISTED(nullptr, "xdg:X,");
     unsetenv("XDG_CONFIG_HOME");
-    ASSERT_LISTED(NULL, "home:H,");
+    ASSERT_LISTED(nullptr, "home:H,");
 
     /* The XDG specification has a relative path passed over. */
     cr_assert(chdir(test_scratch_path("")) == 0);
     setenv("XDG_CONFIG_HOME", "config", 1);
-    ASSERT_LISTED(NULL, "home:H,");
+    ASSERT_LISTED(nullptr, "home:H,");
 }
 
 Test(config, the_installed_file_comes_last_and_the_working_directory_never)
@@ -90,7 +90,7 @@ Test(config, a_named_file_must_exist)
     ASSERT_REFUSED(hal_device_open(&(hal_device_desc){.plugins_conf = absent}, &device),
                    HAL_ERROR_UNAVAILABLE, absent);
     setenv("HAL_PLUGINS_CONF", absent, 1);
-    ASSERT_REFUSED(hal_device_open(NULL, &device), HAL_ERROR_UNAVAILABLE, absent);
+    ASSERT_REFUSED(hal_device_open(nullptr, &device), HAL_ERROR_UNAVAILABLE, absent);
     ASSERT_ALSO_SAYS("No such file");
 }
 
@@ -173,7 +173,7 @@ Test(config, a_broken_line_is_named_by_file_and_number)
         {"[one]\n[two]\nlibrary = b.so\n", "plugins.conf:1", "library"},
     };
     for (size_t i = 0; i < LENGTH(files); i++) {
-        ASSERT_REFUSED(open_with(files[i].text, NULL), HAL_ERROR_CONFIG, files[i].place);
+        ASSERT_REFUSED(open_with(files[i].text, nullptr), HAL_ERROR_CONFIG, files[i].place);
         ASSERT_ALSO_SAYS(files[i].cause);
     }
 }
@@ -181,7 +181,8 @@ Test(config, a_broken_line_is_named_by_file_and_number)
 Test(config, a_section_that_two_files_have_is_refused)
 {
     write_section("plugins.conf.d/again.conf", "main", "A");
-    ASSERT_REFUSED(open_with(plugin_section("main", ""), NULL), HAL_ERROR_CONFIG, "again.conf:1");
+    ASSERT_REFUSED(open_with(plugin_section("main", ""), nullptr), HAL_ERROR_CONFIG,
+                   "again.conf:1");
 }
 
 Test(config, a_file_in_utf_16_is_refused_as_such)
@@ -195,7 +196,7 @@ Test(config, a_file_in_utf_16_is_refused_as_such)
 
 Test(config, a_file_without_sections_says_so)
 {
-    ASSERT_REFUSED(open_with("# nothing yet\n", NULL), HAL_ERROR_UNAVAILABLE, "plugins.conf");
+    ASSERT_REFUSED(open_with("# nothing yet\n", nullptr), HAL_ERROR_UNAVAILABLE, "plugins.conf");
 }
 
 Test(config, a_key_that_the_plugin_does_not_know_is_named)
@@ -220,7 +221,7 @@ static void assert_plugin_refused(const char *library, const char *options, cons
         test_format("[bad]\nlibrary = %s\n%s\n%s", library, options, plugin_section("good", ""));
     ASSERT_REFUSED(open_with(text, "bad"), HAL_ERROR_UNAVAILABLE, cause);
     ASSERT_ALSO_SAYS("bad");
-    ASSERT_OK(open_with(text, NULL));
+    ASSERT_OK(open_with(text, nullptr));
     const char *list = listed(test_scratch_path("plugins.conf"));
     ASSERT_HAS(list, cause);
     ASSERT_HAS(list, ",good:Test device,");

@@ -39,7 +39,7 @@ static const char *write_kernels(const char *format, const char *code)
 
 BACKEND_TEST(conformance, portable_kernels)
 {
-    assert_conforms(device, NULL);
+    assert_conforms(device, nullptr);
 }
 
 static void conformance_cuda_c(hal_device *device)
@@ -66,7 +66,7 @@ static void check_fallback(const char *backend, const char *options)
     const char *conf = test_format("[%s]\nlibrary = libhal_%s.so\n%s\n", backend, backend, options);
     hal_device *device =
         test_device_open((hal_device_desc){.plugins_conf = write_text("old.conf", conf)}, backend);
-    assert_conforms(device, NULL);
+    assert_conforms(device, nullptr);
     test_device_close(device);
 }
 
@@ -89,7 +89,7 @@ static void choose_cpu_plugin(void)
 Test(conformance, cpu_plugin)
 {
     choose_cpu_plugin();
-    const char *report = run_expecting(true, NULL, test_path("lib/hal-cpu"));
+    const char *report = run_expecting(true, nullptr, test_path("lib/hal-cpu"));
     ASSERT_HAS(report, "skipped  bounds (device memory): the device runs no portable kernels");
     ASSERT_HAS(report, " 0 failed, 6 skipped");
 }
@@ -98,7 +98,7 @@ Test(conformance, cpu_plugin)
 static void assert_plugin_conforms(const char *options)
 {
     hal_device *device =
-        plugin_open(test_format("features = 0\npatience = 40\n%s", options), (hal_device_desc){0});
+        plugin_open(test_format("features = 0\npatience = 40\n%s", options), (hal_device_desc){});
     assert_conforms(device, write_kernels(TEST_PLUGIN_FORMAT, "built in"));
     plugin_close(device);
 }
@@ -150,7 +150,7 @@ static const char *run_variant_expecting(bool verdict, const char *variant, cons
     const char *conf = test_format("[test]\nlibrary = %s\nfeatures = 0\npatience = 40\nflaw = %s\n",
                                    plugin_path(variant), flaw);
     setenv("HAL_PLUGINS_CONF", write_text("plugins.conf", conf), 1);
-    return run_expecting(verdict, NULL, write_kernels(TEST_PLUGIN_FORMAT, "built in"));
+    return run_expecting(verdict, nullptr, write_kernels(TEST_PLUGIN_FORMAT, "built in"));
 }
 
 Test(conformance, plugin_with_an_older_table)
@@ -184,7 +184,7 @@ FLAW_TEST(stopped_clock, "timestamps")
 Test(conformance, fails_when_no_dispatch_was_checked)
 {
     choose_cpu_plugin();
-    const char *report = run_expecting(false, NULL, NULL);
+    const char *report = run_expecting(false, nullptr, nullptr);
     ASSERT_HAS(report, " 0 failed");
     ASSERT_HAS(report, "no dispatch was checked");
 }
@@ -192,13 +192,13 @@ Test(conformance, fails_when_no_dispatch_was_checked)
 Test(conformance, names_a_missing_kernel_file)
 {
     choose_cpu_plugin();
-    const char *report = run_expecting(false, NULL, test_scratch_path("nowhere"));
+    const char *report = run_expecting(false, nullptr, test_scratch_path("nowhere"));
     ASSERT_HAS(report, "nowhere has no conformance.cpu");
 }
 
 Test(conformance, fails_without_a_device)
 {
     setenv("HAL_BACKEND", "abacus", 1);
-    const char *report = run_expecting(false, NULL, NULL);
+    const char *report = run_expecting(false, nullptr, nullptr);
     ASSERT_HAS(report, "abacus");
 }

@@ -40,7 +40,7 @@ Test(faults, each_plugin_call_loses_the_device)
 
 static void *wait_long(void *event)
 {
-    return hal_event_wait(event, 100000000000) == HAL_ERROR_DEVICE_LOST ? event : NULL;
+    return hal_event_wait(event, 100000000000) == HAL_ERROR_DEVICE_LOST ? event : nullptr;
 }
 
 PLUGIN_TEST(faults, a_loss_wakes_every_waiter_and_delivers_nothing, "")
@@ -53,7 +53,7 @@ PLUGIN_TEST(faults, a_loss_wakes_every_waiter_and_delivers_nothing, "")
     ASSERT_OK(hal_queue_event(queue, &event));
     pthread_t threads[8];
     for (size_t i = 0; i < LENGTH(threads); i++)
-        cr_assert(pthread_create(&threads[i], NULL, wait_long, event) == 0);
+        cr_assert(pthread_create(&threads[i], nullptr, wait_long, event) == 0);
     usleep(10000);
     counters()->failure = HAL_ERROR_DEVICE_LOST;
     arm(1);
@@ -79,7 +79,7 @@ static void faults_a_kernel_that_traps(hal_device *device)
     desc.pipeline = make_pipeline(device, (hal_pipeline_desc){.code = ptx,
                                                               .format = HAL_FORMAT_PTX,
                                                               .entry = "fault",
-                                                              .arguments = &(hal_argument){0},
+                                                              .arguments = &(hal_argument){},
                                                               .argument_count = 1,
                                                               .group_size = {1}});
     uint32_t word = 1;

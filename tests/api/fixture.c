@@ -94,9 +94,8 @@ const char *write_text(const char *relative, const char *text)
 
 static char captured[1 << 16];
 
-static void append_message(void *user, hal_log_level level, const char *message)
+static void append_message(void *, hal_log_level, const char *message)
 {
-    (void)user, (void)level;
     size_t used = strlen(captured);
     snprintf(captured + used, sizeof captured - used, "%s\n", message);
 }
@@ -104,7 +103,7 @@ static void append_message(void *user, hal_log_level level, const char *message)
 const char *capture_log(hal_log_level level)
 {
     captured[0] = '\0';
-    hal_log_set_callback(append_message, NULL, level);
+    hal_log_set_callback(append_message, nullptr, level);
     return captured;
 }
 

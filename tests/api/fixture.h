@@ -25,9 +25,9 @@ void assert_equal(uint64_t got, uint64_t expected, const char *what, const char 
  * A BACKEND_CASE is for what that plugin cannot do, such as running GLSL. */
 #define BACKEND_CASE(suite, name)                                                                  \
     static void suite##_##name(hal_device *device);                                                \
-    __attribute__((constructor)) static void add_##suite##_##name(void)                            \
+    [[gnu::constructor]] static void add_##suite##_##name(void)                                    \
     {                                                                                              \
-        static struct device_case entry = {#suite, #name, suite##_##name, NULL};                   \
+        static struct device_case entry = {#suite, #name, suite##_##name, nullptr};                \
         device_case_add(&entry);                                                                   \
     }                                                                                              \
     static void suite##_##name(hal_device *device)
@@ -47,7 +47,7 @@ void assert_equal(uint64_t got, uint64_t expected, const char *what, const char 
     static void suite##_##name(hal_device *device);                                                \
     Test(suite, name)                                                                              \
     {                                                                                              \
-        hal_device *device = plugin_open(options, (hal_device_desc){0});                           \
+        hal_device *device = plugin_open(options, (hal_device_desc){});                            \
         suite##_##name(device);                                                                    \
         plugin_close(device);                                                                      \
     }                                                                                              \

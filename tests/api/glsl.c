@@ -39,14 +39,14 @@ BACKEND_CASE(glsl, defines_and_includes)
     ASSERT_EQ(word_from(device, desc, 0), 40);
 
     desc.define_count = 1;
-    desc.defines = &(hal_define){"BIAS", NULL};
+    desc.defines = &(hal_define){"BIAS", nullptr};
     ASSERT_EQ(word_from(device, desc, 0), 41);
     desc.defines = &(hal_define){"BIAS", "(2 * 3)"};
     ASSERT_EQ(word_from(device, desc, 0), 46);
 
     /* A file's own folder comes before the others. */
     write_text("own/scale.h", "#define SCALE 7\n");
-    desc.code = NULL;
+    desc.code = nullptr;
     desc.path = write_text("own/kernel.comp", configured_comp);
     ASSERT_EQ(word_from(device, desc, 0), 76);
 }
@@ -235,13 +235,13 @@ Test(glsl, compiling_needs_no_device)
 {
     hal_pipeline_desc desc = {.code = affine_comp};
     hal_code *code;
-    ASSERT_OK(hal_compile(&desc, HAL_FORMAT_CUDA, NULL, &code));
+    ASSERT_OK(hal_compile(&desc, HAL_FORMAT_CUDA, nullptr, &code));
     ASSERT_HAS((const char *)code->data, "__global__");
     ASSERT_EQ(strlen(code->data), code->size);
     hal_code_release(code);
-    ASSERT_OK(hal_compile(&desc, HAL_FORMAT_OPENCL, NULL, &code));
+    ASSERT_OK(hal_compile(&desc, HAL_FORMAT_OPENCL, nullptr, &code));
     ASSERT_HAS((const char *)code->data, "__kernel");
     hal_code_release(code);
-    ASSERT_REFUSED(hal_compile(&desc, "metal", NULL, &code), HAL_ERROR_UNSUPPORTED, "metal");
+    ASSERT_REFUSED(hal_compile(&desc, "metal", nullptr, &code), HAL_ERROR_UNSUPPORTED, "metal");
     cr_assert_null(code);
 }

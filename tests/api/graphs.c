@@ -94,7 +94,7 @@ PLUGIN_TEST(graphs, a_refused_change_leaves_the_graph_as_it_was, "")
 static uint64_t count_builds(const char *variant)
 {
     plugin_choose(variant);
-    hal_device *device = plugin_open("", (hal_device_desc){0});
+    hal_device *device = plugin_open("", (hal_device_desc){});
     hal_pipeline *affine = make_affine(device);
     hal_buffer *buffer = make_filled(device, HAL_MEMORY_DEVICE, 4, 0);
     hal_graph *graph = make_graph(device);

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define CALL(name, ...) ((__typeof__(name) *)dlsym(library, #name))(__VA_ARGS__)
+#define CALL(name, ...) ((typeof(name) *)dlsym(library, #name))(__VA_ARGS__)
 
 enum { COUNT = 1 << 20 };
 
@@ -21,7 +21,7 @@ static bool start_work(void *library)
     uint32_t push[] = {COUNT, 3, 1};
     hal_dispatch_desc desc = {
         .buffers = buffers, .buffer_count = 2, .push = push, .push_size = sizeof push};
-    if (CALL(hal_device_open, NULL, &device) ||
+    if (CALL(hal_device_open, nullptr, &device) ||
         CALL(hal_upload, device, words, sizeof words, &buffers[0]) ||
         CALL(hal_pipeline_create, device, &(hal_pipeline_desc){.code = affine_comp},
              &desc.pipeline))
@@ -36,11 +36,11 @@ static bool start_work(void *library)
 
 int main(int argc, char **argv)
 {
-    void *library = argc == 3 ? dlopen(argv[1], RTLD_NOW) : NULL;
+    void *library = argc == 3 ? dlopen(argv[1], RTLD_NOW) : nullptr;
     if (!library)
         return 2;
     if (!start_work(library)) {
-        fprintf(stderr, "%s\n", ((__typeof__(hal_last_error) *)dlsym(library, "hal_last_error"))());
+        fprintf(stderr, "%s\n", ((typeof(hal_last_error) *)dlsym(library, "hal_last_error"))());
         return 1;
     }
     if (strcmp(argv[2], "exit") == 0)

@@ -51,7 +51,7 @@ static hal_status make_objects(struct job *job)
     TRY(hal_upload(device, job->words, sizeof job->words, &job->large));
     TRY(hal_device_buffer(job->second, 4, &job->far));
     hal_native_memory native = {.handle = (uintptr_t)job->lent, .size = sizeof job->lent};
-    return hal_buffer_wrap(device, TEST_PLUGIN_FORMAT, &native, NULL, NULL, &job->wrapper);
+    return hal_buffer_wrap(device, TEST_PLUGIN_FORMAT, &native, nullptr, nullptr, &job->wrapper);
 }
 
 /* Leaves 34 in the data's first word. */
@@ -96,7 +96,7 @@ static hal_status read_back(struct job *job)
     TRY(hal_copy(job->large, sizeof job->words - 4, job->far, 0, 4));
     TRY(hal_download(job->large, job->words, sizeof job->words));
     TRY(hal_event_elapsed(job->began, job->ended, &elapsed));
-    TRY(hal_dlpack_export(job->data, (DLDataType){kDLUInt, 32, 1}, NULL, 0, &job->tensor));
+    TRY(hal_dlpack_export(job->data, (DLDataType){kDLUInt, 32, 1}, nullptr, 0, &job->tensor));
     TRY(hal_buffer_list_create(job->device, &job->list));
     return hal_device_trim(job->device);
 }

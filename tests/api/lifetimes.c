@@ -55,9 +55,9 @@ static void release_in_order(hal_device *device, unsigned permutation)
 
 Test(lifetimes, releases_may_come_in_any_order)
 {
-    hal_device *watcher = plugin_open("", (hal_device_desc){0});
+    hal_device *watcher = plugin_open("", (hal_device_desc){});
     for (unsigned permutation = 0; permutation < 6 * 5 * 4 * 3 * 2; permutation++) {
-        release_in_order(plugin_open("", (hal_device_desc){0}), permutation);
+        release_in_order(plugin_open("", (hal_device_desc){}), permutation);
         ASSERT_EQ(counters()->devices, 1);
     }
     plugin_close(watcher);
@@ -92,7 +92,7 @@ PLUGIN_TEST(lifetimes, releasing_never_waits, "")
 
 Test(lifetimes, closing_finishes_pending_downloads)
 {
-    hal_device *device = plugin_open("", (hal_device_desc){0});
+    hal_device *device = plugin_open("", (hal_device_desc){});
     hal_buffer *buffer = make_filled(device, HAL_MEMORY_DEVICE, 4, 77);
     uint32_t word = 0;
     ASSERT_OK(hal_queue_download(hal_device_queue(device), buffer, 0, &word, sizeof word));
@@ -103,7 +103,7 @@ Test(lifetimes, closing_finishes_pending_downloads)
 
 Test(lifetimes, work_queued_after_the_close_is_finished_by_the_last_release)
 {
-    hal_device *device = plugin_open("", (hal_device_desc){0});
+    hal_device *device = plugin_open("", (hal_device_desc){});
     hal_buffer *buffer = make_buffer(device, (hal_buffer_desc){.size = KIB});
     hal_device_close(device);
     ASSERT_OK(hal_queue_fill(hal_device_queue(buffer_info(buffer).device), buffer, 0, KIB, 1));
@@ -138,14 +138,14 @@ PLUGIN_TEST(lifetimes, deeply_nested_views_go_with_their_last_release, "")
 
 Test(lifetimes, null_may_be_released)
 {
-    hal_buffer_release(NULL);
-    hal_pipeline_release(NULL);
-    hal_budget_release(NULL);
-    hal_code_release(NULL);
-    hal_buffer_list_release(NULL);
-    hal_backend_list_release(NULL);
-    hal_device_close(NULL);
-    ASSERT_OK(hal_buffer_unmap(NULL));
-    ASSERT_EQ(hal_buffer_size(NULL), 0);
+    hal_buffer_release(nullptr);
+    hal_pipeline_release(nullptr);
+    hal_budget_release(nullptr);
+    hal_code_release(nullptr);
+    hal_buffer_list_release(nullptr);
+    hal_backend_list_release(nullptr);
+    hal_device_close(nullptr);
+    ASSERT_OK(hal_buffer_unmap(nullptr));
+    ASSERT_EQ(hal_buffer_size(nullptr), 0);
     cr_assert_str_empty(hal_last_error());
 }

@@ -83,7 +83,7 @@ static void create(struct model *model, struct slot *slot)
 static void release(struct model *model, struct slot *slot)
 {
     hal_buffer_release(slot->buffer);
-    slot->buffer = NULL;
+    slot->buffer = nullptr;
     model->total -= slot->info.size;
     model->charged[slot->budget] -= slot->info.size;
     model->used[slot->info.kind] -= slot->info.size;

@@ -47,7 +47,7 @@ static void run_group(hal_device *device, hal_pipeline_desc desc, hal_dispatch_d
 /* For a kernel that takes one buffer: gives a word of what it wrote. */
 static uint32_t word_from(hal_device *device, hal_pipeline_desc desc, uint64_t index)
 {
-    hal_buffer *to = make_pooled(device, 4 * GROUP_SIZE, NULL);
+    hal_buffer *to = make_pooled(device, 4 * GROUP_SIZE, nullptr);
     desc.arguments = &(hal_argument)BUFFER;
     desc.argument_count = 1;
     run_group(device, desc, (hal_dispatch_desc){.buffers = &to});
@@ -60,7 +60,7 @@ static void check_affine(hal_device *device, hal_pipeline_desc desc)
 {
     hal_pipeline *affine = make_pipeline(device, desc);
     hal_buffer *from = make_pooled(device, 12, (uint32_t[]){1, 2, 3});
-    hal_buffer *to = make_pooled(device, 12, NULL);
+    hal_buffer *to = make_pooled(device, 12, nullptr);
     ASSERT_OK(queue_affine(device, affine, to, from, 10, 4));
     ASSERT_EQ(read_word(to, 0), 14);
     ASSERT_EQ(read_word(to, 2), 34);
@@ -76,7 +76,7 @@ static void check_mixed_scalars(hal_device *device, const char *format, const ch
         uint16_t half_word;
         double real;
     } push = {1, UINT64_C(20000) << 32, 3000, 100.0};
-    hal_buffer *to = make_pooled(device, 4 * GROUP_SIZE, NULL);
+    hal_buffer *to = make_pooled(device, 4 * GROUP_SIZE, nullptr);
     hal_pipeline_desc desc = {.code = code,
                               .format = format,
                               .entry = "combine",
@@ -151,7 +151,7 @@ BACKEND_TEST_ON(native, opencl_c, opencl)
 
 static void check_reached_buffer(hal_device *device)
 {
-    hal_buffer *target = make_pooled(device, 4 * GROUP_SIZE, NULL);
+    hal_buffer *target = make_pooled(device, 4 * GROUP_SIZE, nullptr);
     uint64_t address = buffer_info(target).address;
     hal_buffer *table = make_pooled(device, sizeof address, &address);
     ASSERT_OK(hal_queue_fill(hal_device_queue(device), target, 0, 4 * GROUP_SIZE, 500));
@@ -214,7 +214,7 @@ static void *compile_cubin(const char *source, uint32_t arch, size_t *size)
 
     void *program;
     const char *option = test_format("--gpu-architecture=sm_%u", arch);
-    cr_assert(create(&program, source, "conformance.cu", 0, NULL, NULL) == 0);
+    cr_assert(create(&program, source, "conformance.cu", 0, nullptr, nullptr) == 0);
     cr_assert(compile(program, 1, &option) == 0 && get_size(program, size) == 0);
     char *cubin = malloc(*size);
     cr_assert(get_cubin(program, cubin) == 0 && destroy(&program) == 0);
@@ -251,7 +251,7 @@ Test(native, shared_objects_on_the_cpu_plugin)
     hal_pipeline_desc desc = native_affine("cpu", "this is no shared object");
     ASSERT_REFUSED(hal_pipeline_create(device, &desc, &pipeline), HAL_ERROR_COMPILE, "cannot load");
 
-    desc.code = NULL;
+    desc.code = nullptr;
     desc.code_size = 0;
     desc.path = test_path("lib/hal-cpu/conformance.cpu");
     check_affine(device, desc);

@@ -152,8 +152,8 @@ PLUGIN_TEST(ordering, empty_commands_do_not_reach_the_plugin, "")
     hal_queue *queue = hal_device_queue(device);
     hal_pipeline *affine = make_affine(device);
     hal_buffer *empty = make_buffer(device, (hal_buffer_desc){.flags = HAL_BUFFER_ZEROED});
-    ASSERT_OK(hal_queue_upload(queue, empty, 0, NULL, 0));
-    ASSERT_OK(hal_queue_download(queue, empty, 0, NULL, 0));
+    ASSERT_OK(hal_queue_upload(queue, empty, 0, nullptr, 0));
+    ASSERT_OK(hal_queue_download(queue, empty, 0, nullptr, 0));
     ASSERT_OK(hal_queue_copy(queue, empty, 0, empty, 0, 0));
     ASSERT_OK(hal_queue_fill(queue, empty, 0, 0, 1));
     ASSERT_OK(queue_affine(device, affine, empty, empty, 1, 1));

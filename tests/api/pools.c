@@ -188,7 +188,7 @@ Test(pools, pooling_can_be_turned_off)
 Test(pools, only_exact_bounds_allow_pooling)
 {
     const char *options = test_format("features = %" PRIu64, HAL_FEATURE_PORTABLE_KERNELS);
-    check_no_pooling(plugin_open(options, (hal_device_desc){0}));
+    check_no_pooling(plugin_open(options, (hal_device_desc){}));
 }
 
 BACKEND_CASE(pools, pooling_can_be_turned_off)

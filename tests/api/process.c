@@ -25,9 +25,10 @@ BACKEND_TEST(process, may_end_or_unload_libhal_with_work_in_flight)
     unsetenv("HAL_VULKAN_VALIDATION");
     for (size_t i = 0; i < LENGTH(endings); i++) {
         const char *arguments[] = {test_path("share/hal-tests/guest"), test_path("lib/libhal.so"),
-                                   endings[i], NULL};
+                                   endings[i], nullptr};
         pid_t child;
-        cr_assert(posix_spawn(&child, *arguments, NULL, NULL, (char **)arguments, environ) == 0);
+        cr_assert(posix_spawn(&child, *arguments, nullptr, nullptr, (char **)arguments, environ) ==
+                  0);
         int status = exit_status(child);
         cr_assert(status == 0, "%s gave status %d", endings[i], status);
     }
@@ -82,7 +83,7 @@ DEVICE_CASE(process, a_forked_child_is_refused_at_once)
         bool refused = is_refused(hal_download(buffer, &word, sizeof word)) &&
                        is_refused(hal_queue_wait(queue)) &&
                        is_refused(hal_device_buffer(device, 4, &more)) && !more &&
-                       is_refused(hal_device_open(NULL, &another));
+                       is_refused(hal_device_open(nullptr, &another));
         hal_buffer_release(buffer);
         hal_device_close(device);
         _exit(!refused);
@@ -96,7 +97,7 @@ RUN_CASES_ON_BACKENDS(process)
 /* Makes a large transfer, and counts libhal's threads. Each must block the signals. */
 static uint64_t count_copy_threads(void)
 {
-    hal_device *device = plugin_open("", (hal_device_desc){0});
+    hal_device *device = plugin_open("", (hal_device_desc){});
     void *bytes = calloc(32, MIB);
     hal_buffer *buffer;
     ASSERT_OK(hal_upload(device, bytes, 32 * MIB, &buffer));
@@ -108,7 +109,7 @@ static uint64_t count_copy_threads(void)
         FILE *file = fopen(test_format("/proc/self/task/%s/status", task->d_name), "r");
         if (file && fread(text, 1, sizeof text - 1, file) && strstr(text, "hal-copy")) {
             const char *line = strstr(text, "SigBlk:");
-            uint64_t blocked = line ? strtoull(line + strlen("SigBlk:"), NULL, 16) : UINT64_MAX;
+            uint64_t blocked = line ? strtoull(line + strlen("SigBlk:"), nullptr, 16) : UINT64_MAX;
             cr_assert(blocked >> (SIGINT - 1) & blocked >> (SIGALRM - 1) & 1);
             count++;
         }

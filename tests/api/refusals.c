@@ -10,7 +10,7 @@ RUN_CASES_ON_BACKENDS(refusals)
 
 #define SIZE 1000
 #define WORD 0x01020304
-#define UNSET ((void *)&(char){0}) /* an out-pointer's value, which a refusal must clear */
+#define UNSET ((void *)&(char){}) /* an out-pointer's value, which a refusal must clear */
 
 /* A dispatch that is right until a case spoils it. */
 struct rig {
@@ -143,7 +143,7 @@ REFUSAL(format_of_another_backend)
 
 REFUSAL(kernel_with_images)
 {
-    ASSERT_REFUSED(create_demanding(rig, "IMAGE", NULL), HAL_ERROR_UNSUPPORTED, "images");
+    ASSERT_REFUSED(create_demanding(rig, "IMAGE", nullptr), HAL_ERROR_UNSUPPORTED, "images");
 }
 
 PLUGIN_TEST(refusals, kernel_with_a_feature_that_the_device_lacks, "")
@@ -201,7 +201,7 @@ REFUSAL(too_few_buffers)
 
 REFUSAL(null_in_a_slot_that_is_used)
 {
-    rig->slots[1] = NULL;
+    rig->slots[1] = nullptr;
     ASSERT_REFUSED(dispatch(rig), HAL_ERROR_INVALID_ARGUMENT, "slot 1");
 }
 
@@ -219,7 +219,7 @@ REFUSAL(too_few_push_bytes)
 REFUSAL(objects_of_another_device)
 {
     const hal_status invalid = HAL_ERROR_INVALID_ARGUMENT;
-    hal_device *other = plugin_open("", (hal_device_desc){0});
+    hal_device *other = plugin_open("", (hal_device_desc){});
     hal_buffer *foreign = make_buffer(other, (hal_buffer_desc){.size = SIZE, .label = "stranger"});
     uint32_t word = 0;
     ASSERT_REFUSED(hal_queue_upload(rig->queue, foreign, 0, &word, 4), invalid, "another device");
@@ -256,7 +256,7 @@ static void assert_range_refused(struct rig *rig, uint64_t offset, uint64_t size
     const hal_status outside = HAL_ERROR_OUT_OF_RANGE;
     const char *limit = decimal(SIZE);
     hal_buffer *to = rig->to, *view = UNSET;
-    char bytes[SIZE + 1] = {0};
+    char bytes[SIZE + 1] = {};
     ASSERT_REFUSED(hal_queue_upload(rig->queue, to, offset, bytes, size), outside, limit);
     ASSERT_ALSO_SAYS(decimal(offset));
     ASSERT_ALSO_SAYS(decimal(size));
@@ -413,30 +413,30 @@ REFUSAL(null_arguments)
     hal_budget *budget;
     hal_mapping *mapping;
     char byte;
-    ASSERT_NULL_REFUSED(hal_device_open, NULL, NULL);
-    ASSERT_NULL_REFUSED(hal_device_buffer, NULL, 4, &buffer);
-    ASSERT_NULL_REFUSED(hal_device_buffer, rig->device, 4, NULL);
-    ASSERT_NULL_REFUSED(hal_buffer_create, rig->device, NULL, &buffer);
-    ASSERT_NULL_REFUSED(hal_upload, rig->device, NULL, 4, &buffer);
-    ASSERT_NULL_REFUSED(hal_download, NULL, &byte, 1);
-    ASSERT_NULL_REFUSED(hal_download, rig->to, NULL, 1);
-    ASSERT_NULL_REFUSED(hal_buffer_view, NULL, 0, 0, &buffer);
-    ASSERT_NULL_REFUSED(hal_buffer_query, rig->to, NULL);
-    ASSERT_NULL_REFUSED(hal_buffer_map, NULL, 0, 0, HAL_ACCESS_READ, &mapping);
-    ASSERT_NULL_REFUSED(hal_budget_create, NULL, "name", 1, &budget);
-    ASSERT_NULL_REFUSED(hal_pipeline_create, rig->device, NULL, &pipeline);
-    ASSERT_NULL_REFUSED(hal_pipeline_create, rig->device, &(hal_pipeline_desc){0}, &pipeline);
-    ASSERT_NULL_REFUSED(hal_dispatch, NULL, &rig->desc, 1, 1, 1);
-    ASSERT_NULL_REFUSED(hal_dispatch, rig->device, NULL, 1, 1, 1);
-    ASSERT_NULL_REFUSED(hal_queue_dispatch, rig->queue, &(hal_dispatch_desc){0}, 1, 1, 1);
-    ASSERT_NULL_REFUSED(hal_queue_upload, rig->queue, rig->to, 0, NULL, 1);
-    ASSERT_NULL_REFUSED(hal_queue_copy, rig->queue, rig->to, 0, NULL, 0, 1);
-    ASSERT_NULL_REFUSED(hal_queue_fill, NULL, rig->to, 0, 1, 0);
-    ASSERT_NULL_REFUSED(hal_queue_flush, NULL);
-    ASSERT_NULL_REFUSED(hal_queue_wait, NULL);
-    ASSERT_NULL_REFUSED(hal_device_wait, NULL);
-    ASSERT_NULL_REFUSED(hal_device_trim, NULL);
-    ASSERT_NULL_REFUSED(hal_device_memory_stats, rig->device, NULL);
-    rig->desc.push = NULL;
+    ASSERT_NULL_REFUSED(hal_device_open, nullptr, nullptr);
+    ASSERT_NULL_REFUSED(hal_device_buffer, nullptr, 4, &buffer);
+    ASSERT_NULL_REFUSED(hal_device_buffer, rig->device, 4, nullptr);
+    ASSERT_NULL_REFUSED(hal_buffer_create, rig->device, nullptr, &buffer);
+    ASSERT_NULL_REFUSED(hal_upload, rig->device, nullptr, 4, &buffer);
+    ASSERT_NULL_REFUSED(hal_download, nullptr, &byte, 1);
+    ASSERT_NULL_REFUSED(hal_download, rig->to, nullptr, 1);
+    ASSERT_NULL_REFUSED(hal_buffer_view, nullptr, 0, 0, &buffer);
+    ASSERT_NULL_REFUSED(hal_buffer_query, rig->to, nullptr);
+    ASSERT_NULL_REFUSED(hal_buffer_map, nullptr, 0, 0, HAL_ACCESS_READ, &mapping);
+    ASSERT_NULL_REFUSED(hal_budget_create, nullptr, "name", 1, &budget);
+    ASSERT_NULL_REFUSED(hal_pipeline_create, rig->device, nullptr, &pipeline);
+    ASSERT_NULL_REFUSED(hal_pipeline_create, rig->device, &(hal_pipeline_desc){}, &pipeline);
+    ASSERT_NULL_REFUSED(hal_dispatch, nullptr, &rig->desc, 1, 1, 1);
+    ASSERT_NULL_REFUSED(hal_dispatch, rig->device, nullptr, 1, 1, 1);
+    ASSERT_NULL_REFUSED(hal_queue_dispatch, rig->queue, &(hal_dispatch_desc){}, 1, 1, 1);
+    ASSERT_NULL_REFUSED(hal_queue_upload, rig->queue, rig->to, 0, nullptr, 1);
+    ASSERT_NULL_REFUSED(hal_queue_copy, rig->queue, rig->to, 0, nullptr, 0, 1);
+    ASSERT_NULL_REFUSED(hal_queue_fill, nullptr, rig->to, 0, 1, 0);
+    ASSERT_NULL_REFUSED(hal_queue_flush, nullptr);
+    ASSERT_NULL_REFUSED(hal_queue_wait, nullptr);
+    ASSERT_NULL_REFUSED(hal_device_wait, nullptr);
+    ASSERT_NULL_REFUSED(hal_device_trim, nullptr);
+    ASSERT_NULL_REFUSED(hal_device_memory_stats, rig->device, nullptr);
+    rig->desc.push = nullptr;
     ASSERT_NULL_REFUSED(hal_dispatch, rig->device, &rig->desc, 1, 1, 1);
 }

@@ -51,7 +51,7 @@ static void run_step(struct state *state, struct loop loop, uint32_t step)
 static void check_loop(struct loop loop)
 {
     enum { COMMANDS = 20000 };
-    struct state state = {.device = plugin_open("", (hal_device_desc){0})};
+    struct state state = {.device = plugin_open("", (hal_device_desc){})};
     for (int i = 0; i < KERNELS; i++)
         state.kernels[i] = make_affine(state.device);
     for (int i = 0; i < 2; i++)
@@ -94,7 +94,7 @@ Test(repeats, dispatches_that_never_repeat_share_a_few_graphs)
 Test(repeats, independent_commands_run_side_by_side)
 {
     plugin_choose("with_graphs");
-    hal_device *device = plugin_open("", (hal_device_desc){0});
+    hal_device *device = plugin_open("", (hal_device_desc){});
     hal_pipeline *affine = make_affine(device);
     hal_buffer *buffers[8];
     for (size_t i = 0; i < LENGTH(buffers); i++)
@@ -120,7 +120,7 @@ Test(repeats, independent_commands_run_side_by_side)
 Test(repeats, the_cache_is_bounded)
 {
     plugin_choose("with_graphs");
-    hal_device *device = plugin_open("", (hal_device_desc){0});
+    hal_device *device = plugin_open("", (hal_device_desc){});
     hal_pipeline *kernels[] = {make_affine(device), make_affine(device)};
     hal_buffer *buffer = make_filled(device, HAL_MEMORY_DEVICE, 4, 0);
     for (uint32_t shape = 0; shape < 600; shape++) {

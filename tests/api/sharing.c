@@ -88,7 +88,7 @@ static void *read_buffer(void *argument)
     uint32_t word;
     if (hal_download(bystander->buffer, &word, sizeof word) == HAL_OK)
         bystander->word = word;
-    return NULL;
+    return nullptr;
 }
 
 PLUGIN_TEST(sharing, a_section_refuses_its_own_thread_and_holds_up_others, "")
@@ -101,10 +101,10 @@ PLUGIN_TEST(sharing, a_section_refuses_its_own_thread_and_holds_up_others, "")
     ASSERT_OK(hal_queue_begin_native(queue, &(hal_buffer_use){.buffer = buffer}, 1));
     ASSERT_REFUSED(hal_queue_fill(queue, buffer, 0, 4, 0), invalid, "hal_queue_end_native");
     ASSERT_REFUSED(hal_queue_wait(queue), invalid, "hal_queue_end_native");
-    ASSERT_REFUSED(hal_queue_begin_native(queue, NULL, 0), invalid, "hal_queue_end_native");
+    ASSERT_REFUSED(hal_queue_begin_native(queue, nullptr, 0), invalid, "hal_queue_end_native");
 
     pthread_t thread;
-    cr_assert(pthread_create(&thread, NULL, read_buffer, &bystander) == 0);
+    cr_assert(pthread_create(&thread, nullptr, read_buffer, &bystander) == 0);
     usleep(20000);
     hal_native_memory native;
     ASSERT_OK(hal_buffer_native(buffer, TEST_PLUGIN_FORMAT, &native));
@@ -112,7 +112,7 @@ PLUGIN_TEST(sharing, a_section_refuses_its_own_thread_and_holds_up_others, "")
     memcpy(&word, &(uint64_t){native.handle + native.offset}, sizeof word);
     *word = 2;
     ASSERT_OK(hal_queue_end_native(queue));
-    pthread_join(thread, NULL);
+    pthread_join(thread, nullptr);
     ASSERT_EQ(bystander.word, 2);
     hal_buffer_release(buffer);
 }
@@ -133,7 +133,7 @@ PLUGIN_TEST(sharing, only_a_blocks_only_owner_is_detached, "")
     ASSERT_EQ(counters()->blocks, 0);
 
     /* The memory has outlived its block. */
-    ASSERT_OK(hal_buffer_wrap(device, TEST_PLUGIN_FORMAT, &native, NULL, NULL, &second));
+    ASSERT_OK(hal_buffer_wrap(device, TEST_PLUGIN_FORMAT, &native, nullptr, nullptr, &second));
     ASSERT_EQ(read_word(second, 0), 2);
     cr_assert_null(buffer_info(second).parent);
     hal_buffer_release(second);
@@ -141,8 +141,8 @@ PLUGIN_TEST(sharing, only_a_blocks_only_owner_is_detached, "")
 
 Test(sharing, memory_goes_back_to_its_owner_after_a_close_too)
 {
-    hal_device *device = plugin_open("", (hal_device_desc){0});
-    uint32_t words[64] = {0};
+    hal_device *device = plugin_open("", (hal_device_desc){});
+    uint32_t words[64] = {};
     unsigned releases = 0;
     hal_buffer *buffer;
     hal_native_memory native = {.handle = (uintptr_t)words, .size = sizeof words};
@@ -163,7 +163,7 @@ static void delete_borrowed(DLManagedTensor *tensor)
 {
     DLManagedTensor *lender = tensor->manager_ctx;
     lender->deleter(lender);
-    tensor->manager_ctx = NULL;
+    tensor->manager_ctx = nullptr;
 }
 
 DEVICE_CASE(sharing, a_tensor_goes_out_and_comes_back)
@@ -199,7 +199,7 @@ DEVICE_CASE(sharing, a_tensor_goes_out_and_comes_back)
 DEVICE_CASE(sharing, bytes_are_copied_between_devices)
 {
     enum { SIZE = 70 << 20 };
-    hal_device *second = plugin_open("", (hal_device_desc){0});
+    hal_device *second = plugin_open("", (hal_device_desc){});
     hal_buffer *near = make_filled(device, HAL_MEMORY_DEVICE, SIZE, 0x04030201);
     hal_buffer *far = make_filled(second, HAL_MEMORY_DEVICE, SIZE, 0);
     ASSERT_REFUSED(hal_copy(far, 0, near, 1, SIZE), HAL_ERROR_OUT_OF_RANGE, "offset 1");

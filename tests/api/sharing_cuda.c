@@ -6,7 +6,7 @@
 #define TEXT_OF(name) #name
 /* The driver is loaded, not linked, so that this program starts without it. */
 #define CU(name, ...)                                                                              \
-    cr_assert(((__typeof__(name) *)dlsym(dlopen("libcuda.so.1", RTLD_NOW), TEXT_OF(name)))(        \
+    cr_assert(((typeof(name) *)dlsym(dlopen("libcuda.so.1", RTLD_NOW), TEXT_OF(name)))(            \
                   __VA_ARGS__) == CUDA_SUCCESS)
 
 static CUdeviceptr memory;
@@ -22,7 +22,7 @@ static void allocate(hal_device *device)
     CU(cuMemAlloc, &memory, NATIVE_SIZE);
 
     hal_buffer *buffer;
-    ASSERT_REFUSED(hal_cuda_wrap(device, (uintptr_t)&cuda, 4, NULL, NULL, &buffer),
+    ASSERT_REFUSED(hal_cuda_wrap(device, (uintptr_t)&cuda, 4, nullptr, nullptr, &buffer),
                    HAL_ERROR_INVALID_ARGUMENT, "no address that CUDA knows");
 }
 
@@ -47,14 +47,13 @@ static void copy(hal_queue *queue, hal_buffer *to, hal_buffer *from)
     CU(cuMemcpyAsync, target, source, hal_buffer_size(from), cuda.stream);
 }
 
-static void drain(hal_device *device, hal_buffer *buffer)
+static void drain(hal_device *, hal_buffer *buffer)
 {
-    (void)device;
     uint64_t size = hal_buffer_size(buffer), offset;
     CUdeviceptr allocation;
     ASSERT_OK(hal_cuda_detach(buffer, &allocation, &offset));
-    CU(cuMemcpyAsync, memory, allocation + offset, size, NULL);
-    CU(cuStreamSynchronize, NULL);
+    CU(cuMemcpyAsync, memory, allocation + offset, size, nullptr);
+    CU(cuStreamSynchronize, nullptr);
     CU(cuMemFree, allocation);
 }
 

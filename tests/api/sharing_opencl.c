@@ -11,8 +11,8 @@ static void allocate(hal_device *device)
     hal_opencl_queue opencl;
     ASSERT_OK(hal_opencl_get_queue(hal_device_queue(device), &opencl));
     cl_buffer_region region = {NATIVE_SIZE / 2, NATIVE_SIZE / 2};
-    memory = clCreateBuffer(opencl.context, CL_MEM_READ_WRITE, NATIVE_SIZE, NULL, NULL);
-    upper_half = clCreateSubBuffer(memory, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, NULL);
+    memory = clCreateBuffer(opencl.context, CL_MEM_READ_WRITE, NATIVE_SIZE, nullptr, nullptr);
+    upper_half = clCreateSubBuffer(memory, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr);
     cr_assert(memory && upper_half);
 }
 
@@ -38,7 +38,7 @@ static void copy(hal_queue *queue, hal_buffer *to, hal_buffer *from)
     ASSERT_OK(hal_opencl_get_buffer(to, &target));
     ASSERT_OK(hal_opencl_get_buffer(from, &source));
     CL(clEnqueueCopyBuffer(opencl.queue, source.buffer, target.buffer, source.offset, target.offset,
-                           hal_buffer_size(from), 0, NULL, NULL));
+                           hal_buffer_size(from), 0, nullptr, nullptr));
 }
 
 static void drain(hal_device *device, hal_buffer *buffer)
@@ -48,8 +48,8 @@ static void drain(hal_device *device, hal_buffer *buffer)
     size_t size = hal_buffer_size(buffer);
     ASSERT_OK(hal_opencl_get_queue(hal_device_queue(device), &opencl));
     ASSERT_OK(hal_opencl_detach(buffer, &detached));
-    CL(clEnqueueCopyBuffer(opencl.queue, detached.buffer, memory, detached.offset, 0, size, 0, NULL,
-                           NULL));
+    CL(clEnqueueCopyBuffer(opencl.queue, detached.buffer, memory, detached.offset, 0, size, 0,
+                           nullptr, nullptr));
     CL(clFinish(opencl.queue));
     CL(clReleaseMemObject(detached.buffer));
     if (detached.svm)

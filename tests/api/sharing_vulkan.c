@@ -3,11 +3,7 @@
 #include <hal/vulkan.h>
 
 #define VK(call) cr_assert((call) == VK_SUCCESS)
-#define INFO(type, name, ...)                                                                      \
-    &(type)                                                                                        \
-    {                                                                                              \
-        .sType = VK_STRUCTURE_TYPE_##name, __VA_ARGS__                                             \
-    }
+#define INFO(type, name, ...) &(type){.sType = VK_STRUCTURE_TYPE_##name, __VA_ARGS__}
 
 static hal_vulkan_queue vulkan;
 static hal_vulkan_buffer own;
@@ -20,18 +16,18 @@ static void allocate(hal_device *device)
     VK(vkCreateCommandPool(
         handle,
         INFO(VkCommandPoolCreateInfo, COMMAND_POOL_CREATE_INFO, .queueFamilyIndex = vulkan.family),
-        NULL, &pool));
+        nullptr, &pool));
     VK(vkCreateBuffer(handle,
                       INFO(VkBufferCreateInfo, BUFFER_CREATE_INFO, .size = NATIVE_SIZE,
                            .usage = HAL_VULKAN_USAGE),
-                      NULL, &own.buffer));
+                      nullptr, &own.buffer));
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(handle, own.buffer, &needs);
     uint32_t type = (uint32_t)__builtin_ctz(needs.memoryTypeBits);
     VK(vkAllocateMemory(handle,
                         INFO(VkMemoryAllocateInfo, MEMORY_ALLOCATE_INFO,
                              .allocationSize = needs.size, .memoryTypeIndex = type),
-                        NULL, &own.memory));
+                        nullptr, &own.memory));
     VK(vkBindBufferMemory(handle, own.buffer, own.memory, 0));
 }
 
@@ -43,14 +39,14 @@ static hal_status wrap(hal_device *device, uint64_t offset, uint64_t size,
 
 static void destroy(hal_vulkan_buffer buffer)
 {
-    vkDestroyBuffer(vulkan.device, buffer.buffer, NULL);
-    vkFreeMemory(vulkan.device, buffer.memory, NULL);
+    vkDestroyBuffer(vulkan.device, buffer.buffer, nullptr);
+    vkFreeMemory(vulkan.device, buffer.memory, nullptr);
 }
 
 static void free_memory(void)
 {
     destroy(own);
-    vkDestroyCommandPool(vulkan.device, pool, NULL);
+    vkDestroyCommandPool(vulkan.device, pool, nullptr);
 }
 
 static void submit_copy(hal_vulkan_buffer to, hal_vulkan_buffer from, uint64_t size)
@@ -86,7 +82,7 @@ static void drain(hal_device *device, hal_buffer *buffer)
     hal_vulkan_buffer detached;
     uint64_t size = hal_buffer_size(buffer);
     ASSERT_OK(hal_vulkan_detach(buffer, &detached));
-    ASSERT_OK(hal_queue_begin_native(queue, NULL, 0));
+    ASSERT_OK(hal_queue_begin_native(queue, nullptr, 0));
     submit_copy(own, detached, size);
     ASSERT_OK(hal_queue_end_native(queue));
     ASSERT_OK(hal_queue_wait(queue));

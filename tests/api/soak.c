@@ -9,13 +9,13 @@ static uint64_t resident_bytes(void)
     FILE *file = fopen("/proc/self/statm", "r");
     cr_assert(file && fgets(text, sizeof text, file));
     fclose(file);
-    return strtoull(strchr(text, ' '), NULL, 10) * 4096;
+    return strtoull(strchr(text, ' '), nullptr, 10) * 4096;
 }
 
 BACKEND_TEST(soak, memory_stays_flat)
 {
     const char *given = getenv("HAL_SOAK_DISPATCHES");
-    const uint32_t count = given ? (uint32_t)strtoul(given, NULL, 10) : 10000000;
+    const uint32_t count = given ? (uint32_t)strtoul(given, nullptr, 10) : 10000000;
     hal_pipeline *affine = make_affine(device);
     hal_buffer *storage = make_filled(device, HAL_MEMORY_DEVICE, 256, 0);
     hal_buffer *value = make_view(storage, 0, 4);

@@ -28,7 +28,7 @@ static void *work(void *argument)
     if (!worker->job(worker))
         snprintf(worker->failure, sizeof worker->failure, "failed; last error: %s",
                  hal_last_error());
-    return NULL;
+    return nullptr;
 }
 
 static void run_workers(struct worker common)
@@ -37,10 +37,10 @@ static void run_workers(struct worker common)
     for (uint32_t i = 0; i < THREADS; i++) {
         workers[i] = common;
         workers[i].index = i;
-        cr_assert(pthread_create(&workers[i].thread, NULL, work, &workers[i]) == 0);
+        cr_assert(pthread_create(&workers[i].thread, nullptr, work, &workers[i]) == 0);
     }
     for (int i = 0; i < THREADS; i++)
-        pthread_join(workers[i].thread, NULL);
+        pthread_join(workers[i].thread, nullptr);
     for (int i = 0; i < THREADS; i++)
         cr_assert(!*workers[i].failure, "thread %d %s", i, workers[i].failure);
 }
@@ -50,7 +50,7 @@ static bool run_job(struct worker *worker, uint32_t seed, uint32_t count)
     uint32_t *words = calloc(count, sizeof *words);
     for (uint32_t i = 0; i < count; i++)
         words[i] = seed + i;
-    hal_buffer *buffer = NULL;
+    hal_buffer *buffer = nullptr;
     bool right = hal_upload(worker->device, words, count * sizeof *words, &buffer) == HAL_OK &&
                  queue_affine(worker->device, worker->affine, buffer, buffer, 3, seed) == HAL_OK &&
                  hal_download(buffer, words, count * sizeof *words) == HAL_OK;
@@ -129,13 +129,13 @@ static hal_status add_increment(hal_graph *graph, hal_pipeline *affine, hal_buff
 /* Each adds 3 a round: by a graph of its own, a graph that all share, and a plain dispatch. */
 static bool use_own_queue(struct worker *worker)
 {
-    hal_queue *queue = NULL;
-    hal_graph *graph = NULL;
+    hal_queue *queue = nullptr;
+    hal_graph *graph = nullptr;
     bool right = hal_queue_create(worker->device, &queue) == HAL_OK &&
-                 hal_graph_create(worker->device, NULL, &graph) == HAL_OK &&
+                 hal_graph_create(worker->device, nullptr, &graph) == HAL_OK &&
                  add_increment(graph, worker->affine, worker->shared) == HAL_OK;
     for (int round = 0; right && round < ROUNDS / 2; round++) {
-        hal_event *event = NULL;
+        hal_event *event = nullptr;
         right = hal_queue_launch(queue, graph) == HAL_OK &&
                 hal_queue_launch(queue, worker->graph) == HAL_OK &&
                 affine_on(queue, worker->affine, worker->shared, worker->shared, 1, 1) == HAL_OK &&
@@ -155,7 +155,7 @@ DEVICE_CASE(threads, queues_and_graphs_share_one_buffer)
                             .affine = make_affine(device),
                             .shared = make_filled(device, HAL_MEMORY_DEVICE, 4, 0),
                             .job = use_own_queue};
-    ASSERT_OK(hal_graph_create(device, NULL, &common.graph));
+    ASSERT_OK(hal_graph_create(device, nullptr, &common.graph));
     ASSERT_OK(add_increment(common.graph, common.affine, common.shared));
     run_workers(common);
     ASSERT_EQ(read_word(common.shared, 0), 3 * THREADS * ROUNDS / 2);
@@ -167,7 +167,7 @@ DEVICE_CASE(threads, queues_and_graphs_share_one_buffer)
 Test(threads, a_plugins_graphs_are_shared_too)
 {
     plugin_choose("with_graphs");
-    hal_device *device = plugin_open("", (hal_device_desc){0});
+    hal_device *device = plugin_open("", (hal_device_desc){});
     threads_queues_and_graphs_share_one_buffer(device);
     check_shared_buffer(device);
     plugin_close(device);
@@ -178,7 +178,7 @@ static bool map_own_slice(struct worker *worker)
     hal_buffer *slice;
     bool right = hal_buffer_view(worker->shared, worker->index * KIB, KIB, &slice) == HAL_OK;
     for (uint32_t round = 0; right && round < ROUNDS; round++) {
-        hal_mapping *mapping = NULL;
+        hal_mapping *mapping = nullptr;
         right = queue_affine(worker->device, worker->affine, slice, slice, 1, 1) == HAL_OK &&
                 hal_buffer_map(slice, 0, 4, HAL_ACCESS_READ_WRITE, &mapping) == HAL_OK &&
                 (*(uint32_t *)mapping->data)++ == 2 * round + 1;

@@ -56,14 +56,14 @@ static void check_trace(hal_device *device, hal_pipeline_desc desc)
 
 Test(trace, shows_calls_work_compiles_and_memory)
 {
-    check_trace(plugin_open("", (hal_device_desc){0}),
+    check_trace(plugin_open("", (hal_device_desc){}),
                 native_affine(TEST_PLUGIN_FORMAT, "built in"));
 }
 
 #define TRACE_TEST_ON(backend)                                                                     \
     Test(trace, on_##backend)                                                                      \
     {                                                                                              \
-        check_trace(test_device_open((hal_device_desc){0}, #backend),                              \
+        check_trace(test_device_open((hal_device_desc){}, #backend),                               \
                     (hal_pipeline_desc){.code = affine_comp});                                     \
     }
 
@@ -75,5 +75,5 @@ Test(trace, a_file_that_cannot_be_written_is_an_error)
 {
     setenv("HAL_TRACE", test_scratch_path("nowhere/trace.json"), 1);
     hal_device *device;
-    ASSERT_REFUSED(hal_device_open(NULL, &device), HAL_ERROR_CONFIG, "nowhere/trace.json");
+    ASSERT_REFUSED(hal_device_open(nullptr, &device), HAL_ERROR_CONFIG, "nowhere/trace.json");
 }

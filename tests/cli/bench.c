@@ -9,7 +9,7 @@ BACKEND_TEST(bench, gives_every_figure_within_a_budget)
 {
     choose_backend_of(device);
     setenv("HAL_MEMORY_BUDGET", "16MiB", 1);
-    json_t *all = json_loads(assert_success(HAL("bench", "--json")).out.data, 0, NULL);
+    json_t *all = json_loads(assert_success(HAL("bench", "--json")).out.data, 0, nullptr);
     const char *name;
     json_int_t size;
     double figures[5];

@@ -19,7 +19,8 @@ Test(compile, gives_what_the_library_gives)
     static const char *const formats[] = {HAL_FORMAT_SPIRV, HAL_FORMAT_CUDA, HAL_FORMAT_OPENCL};
     for (size_t i = 0; i < 3; i++) {
         hal_code *code;
-        ASSERT_OK(hal_compile(&(hal_pipeline_desc){.path = "saxpy.comp"}, formats[i], NULL, &code));
+        ASSERT_OK(
+            hal_compile(&(hal_pipeline_desc){.path = "saxpy.comp"}, formats[i], nullptr, &code));
         struct bytes out = assert_success(HAL("compile", "saxpy.comp", "--to", formats[i])).out;
         cr_assert(out.size == code->size && memcmp(out.data, code->data, out.size) == 0);
 

@@ -106,7 +106,7 @@ Test(image_pipeline, draws_its_own_picture_and_runs_on_every_backend)
     require_device();
     if (all)
         cr_assert(unsetenv("HAL_BACKEND") == 0);
-    struct bytes out = assert_success(RUN("image_pipeline", NULL)).out;
+    struct bytes out = assert_success(RUN("image_pipeline", nullptr)).out;
 
     int runs = 0;
     for (const char *at = out.data; (at = strstr(at, " ms) on ")); at++)
@@ -130,8 +130,8 @@ Test(image_pipeline, bad_input_is_refused)
     assert_failure(RUN("image_pipeline", "one", "two"), 2, "Usage");
 
     cr_assert(setenv("HAL_BACKEND", "metal", 1) == 0);
-    assert_failure(RUN("image_pipeline", NULL), 1, "metal");
+    assert_failure(RUN("image_pipeline", nullptr), 1, "metal");
     remove_devices();
-    assert_failure(RUN("image_pipeline", NULL), 1, "No backend has a device");
+    assert_failure(RUN("image_pipeline", nullptr), 1, "No backend has a device");
     assert_file_is("edges.png", "no picture", 10);
 }

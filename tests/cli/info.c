@@ -12,11 +12,11 @@ BACKEND_TEST(info, a_gpu_that_cuda_hides_is_not_chosen)
         cr_skip_test("the device is not NVIDIA's");
     choose_backend_of(device);
     setenv("CUDA_VISIBLE_DEVICES", "0", 1);
-    ASSERT_HOLDS(RUN("vector_add", NULL).out, "on NVIDIA");
+    ASSERT_HOLDS(RUN("vector_add", nullptr).out, "on NVIDIA");
     setenv("CUDA_VISIBLE_DEVICES", "", 1);
-    cr_assert_null(strstr(RUN("vector_add", NULL).out.data, "NVIDIA"));
+    cr_assert_null(strstr(RUN("vector_add", nullptr).out.data, "NVIDIA"));
     unsetenv("HAL_BACKEND");
-    cr_assert_null(strstr(RUN("vector_add", NULL).out.data, "NVIDIA"));
+    cr_assert_null(strstr(RUN("vector_add", nullptr).out.data, "NVIDIA"));
 }
 
 static json_t *read_inventory(void)

@@ -61,7 +61,7 @@ struct outcome run_program(const char *name, const char *input, const char *cons
     for (int i = 0; i < 3; i++)
         cr_assert(posix_spawn_file_actions_adddup2(&actions, streams[i], i) == 0);
     pid_t child;
-    int error = posix_spawn(&child, path, &actions, NULL, (char *const *)argv, environ);
+    int error = posix_spawn(&child, path, &actions, nullptr, (char *const *)argv, environ);
     posix_spawn_file_actions_destroy(&actions);
     close(streams[0]);
     cr_assert(error == 0, "cannot run %s: %s", path, strerror(error));
@@ -104,7 +104,7 @@ void require_device(void)
 {
     const char *named = getenv("HAL_BACKEND");
     hal_device *device;
-    hal_status status = hal_device_open(NULL, &device);
+    hal_status status = hal_device_open(nullptr, &device);
     if (status == HAL_ERROR_UNAVAILABLE && !(named && *named))
         cr_skip_test("%s", hal_last_error());
     ASSERT_OK(status);
@@ -144,7 +144,7 @@ void assert_file_is(const char *path, const void *data, size_t size)
 size_t count_files(void)
 {
     glob_t found;
-    cr_assert(glob("*", GLOB_PERIOD, NULL, &found) == 0);
+    cr_assert(glob("*", GLOB_PERIOD, nullptr, &found) == 0);
     size_t count = found.gl_pathc - 2; /* "." and ".." */
     globfree(&found);
     return count;

@@ -22,7 +22,7 @@ void enter_scratch(void);
  * by a signal fails the test. */
 struct outcome run_program(const char *name, const char *input, const char *const *arguments);
 
-#define RUN(name, ...) run_program(name, "", (const char *[]){__VA_ARGS__, NULL})
+#define RUN(name, ...) run_program(name, "", (const char *[]){__VA_ARGS__, nullptr})
 #define HAL(...) RUN("hal", __VA_ARGS__)
 
 /* With nothing logged, so that a validation layer's findings fail the test too. */

@@ -96,7 +96,7 @@ Test(run, halves_round_to_nearest_even)
 
 static void use_backend(const char *backend)
 {
-    hal_device *device = test_device_open((hal_device_desc){0}, backend);
+    hal_device *device = test_device_open((hal_device_desc){}, backend);
     choose_backend_of(device);
     test_device_close(device);
 }
@@ -146,7 +146,7 @@ Test(run, cuda_c_with_dynamic_shared_memory)
 Test(run, files_may_be_pipes_or_have_any_name)
 {
     require_device();
-    const char *piped[] = {"run", "increment.comp", "--groups=2", "--inout=/dev/stdin=-", NULL};
+    const char *piped[] = {"run", "increment.comp", "--groups=2", "--inout=/dev/stdin=-", nullptr};
     cr_assert_str_eq(assert_success(run_program("hal", "abcdefghijk", piped)).out.data,
                      "bbcdffghijk");
 

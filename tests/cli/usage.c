@@ -32,7 +32,7 @@ Test(usage, wrong_usage_exits_with_2_and_names_the_cause)
         const char *message;
         const char *arguments[13];
     } cases[] = {
-        {"name a command", {NULL}},
+        {"name a command", {nullptr}},
         {"unknown command 'fly'", {"fly"}},
         {"unknown option '--fly'", {"--fly"}},
         {"--yaml", {"info", "--yaml"}},

@@ -25,7 +25,7 @@ void usage_error(const char *format, ...)
 
 int next_option(int argc, char **argv, const char *letters, const struct option *options)
 {
-    int option = getopt_long(argc, argv, letters, options, NULL);
+    int option = getopt_long(argc, argv, letters, options, nullptr);
     if (option == '?' || option == 'h')
         longjmp(refused, 1);
     return option;
@@ -37,9 +37,8 @@ void expect_no_operands(int argc, char **argv)
         usage_error("%s", argv[optind]);
 }
 
-void print_message(const char *format, ...)
+void print_message(const char *, ...)
 {
-    (void)format;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -50,7 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     int count = 1;
     while (rest && count + 1 < (int)COUNT_OF(arguments))
         arguments[count++] = strsep(&rest, "\n");
-    arguments[count] = NULL;
+    arguments[count] = nullptr;
     memset(&run, 0, sizeof run);
     optind = opterr = 0;
     if (setjmp(refused) == 0) {

@@ -12,9 +12,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void keep_quiet(void *user, hal_log_level level, const char *message)
+static void keep_quiet(void *, hal_log_level, const char *)
 {
-    (void)user, (void)level, (void)message;
 }
 
 static int memory_file(const void *data, size_t size, char path[32])
@@ -59,7 +58,7 @@ static void read_as_variables(const char *text)
         putenv(settings[i]);
     }
     hal_device *device;
-    hal_log_set_callback(keep_quiet, NULL, 0);
+    hal_log_set_callback(keep_quiet, nullptr, 0);
     hal_status status = hal_device_open(&(hal_device_desc){.plugins_conf = path}, &device);
     if (status != HAL_OK && status != HAL_ERROR_CONFIG && status != HAL_ERROR_UNAVAILABLE)
         abort();

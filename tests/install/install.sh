@@ -49,7 +49,7 @@ use_install() {
     expect "$("$prefix/bin/hal" info)" "with $prefix/"
     use_with_cmake -DCMAKE_PREFIX_PATH="$prefix"
     # shellcheck disable=SC2046 # the flags are several words
-    "${CC:-cc}" -std=c11 consumer/vector_add.c -o with-pkg-config \
+    "${CC:-cc}" consumer/vector_add.c -o with-pkg-config \
         $(PKG_CONFIG_PATH=$prefix/$libdir/pkgconfig pkg-config --cflags --libs hal)
     expect "$(./with-pkg-config)" "11 22 33"
 }

@@ -30,6 +30,6 @@ for snippet in *.c; do
             'void snippet(void) {' "$(cat "$snippet")" '}' >whole
         mv whole "$snippet"
     fi
-    "$@" -std=c11 -I"$root/include" -I"$root/examples/cpu_plugin" -Wall -Wextra -Wno-unused \
+    "$@" -std=c23 -I"$root/include" -I"$root/examples/cpu_plugin" -Wall -Wextra -Wno-unused \
         -Wno-unused-parameter -Werror -fsyntax-only "$snippet"
 done

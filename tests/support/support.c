@@ -42,9 +42,8 @@ const char *test_path(const char *relative)
     return test_format("%s/%s", dirname(dirname(program)), relative);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)status, (void)type, (void)walk;
     return remove(path);
 }
 
@@ -78,16 +77,15 @@ const char *test_write_file(const char *relative, const void *data, size_t size)
     return path;
 }
 
-static void count_errors(void *user, hal_log_level level, const char *message)
+static void count_errors(void *, hal_log_level level, const char *message)
 {
-    (void)user;
     logged_errors += level == HAL_LOG_ERROR;
     (void)fprintf(stderr, "hal: %s\n", message);
 }
 
 void test_watch_log(void)
 {
-    hal_log_set_callback(count_errors, NULL, 0);
+    hal_log_set_callback(count_errors, nullptr, 0);
 }
 
 void test_isolate(void)
@@ -111,7 +109,7 @@ hal_device *test_device_open(hal_device_desc desc, const char *backend)
     test_watch_log();
     desc.backend = backend;
     desc.required_features |= HAL_FEATURE_PORTABLE_KERNELS;
-    hal_device *device = NULL;
+    hal_device *device = nullptr;
     hal_status status = hal_device_open(&desc, &device);
     if (status == HAL_ERROR_UNAVAILABLE && !named)
         cr_skip_test("%s", hal_last_error());
@@ -122,7 +120,7 @@ hal_device *test_device_open(hal_device_desc desc, const char *backend)
 void test_device_close(hal_device *device)
 {
     cr_expect(hal_device_report_leaks(device) == 0, "the test leaked");
-    left_open = NULL;
+    left_open = nullptr;
     hal_device_close(device);
     test_expect_no_errors();
 }

@@ -33,7 +33,7 @@
 #define BACKEND_TEST_ON(suite, name, backend)                                                      \
     Test(suite, name##_on_##backend)                                                               \
     {                                                                                              \
-        hal_device *device = test_device_open((hal_device_desc){0}, #backend);                     \
+        hal_device *device = test_device_open((hal_device_desc){}, #backend);                      \
         suite##_##name(device);                                                                    \
         test_device_close(device);                                                                 \
     }
@@ -53,7 +53,7 @@ void test_expect_no_errors(void);
 void test_isolate(void);
 
 /* printf() into a string of up to PATH_MAX bytes that lasts as long as the test. */
-const char *test_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]] const char *test_format(const char *format, ...);
 
 /* A path below the build tree or bundle that this program runs from, such as "bin/hal". It lasts
  * as long as the test. */

@@ -17,7 +17,7 @@ static uint32_t word_at(uint64_t index)
 
 static void check_indices(struct trial *trial, const uint32_t *list, uint32_t count)
 {
-    uint32_t indices[16], results[16][RESULTS] = {0}, words[5][WORDS], expected[2][WORDS];
+    uint32_t indices[16], results[16][RESULTS] = {}, words[5][WORDS], expected[2][WORDS];
     memcpy(indices, list, count * sizeof *list);
     struct launch launch = {.buffers = {{.data = indices, .size = count * sizeof *list},
                                         {.data = results, .size = sizeof results}},
@@ -91,9 +91,8 @@ static void expect_clamped(struct trial *trial, const char *label, uint32_t inde
         trial_fail(trial, label, "index %#x gave %#x, which is no element", index, (unsigned)got);
 }
 
-static void stray_arrays(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
+static void stray_arrays(struct trial *trial, uint32_t a, uint32_t b, uint32_t)
 {
-    (void)c;
     expect_clamped(trial, "shared", b, 2);
     EXPECT_AS("shared neighbours", 10);
     expect_clamped(trial, "private", a, 3);

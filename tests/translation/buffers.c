@@ -70,7 +70,7 @@ static void layouts(struct trial *trial)
     }
     place_vector(&block, 4, false);
 
-    uint32_t words[4][BLOCK_WORDS] = {0}, expected[BLOCK_WORDS] = {0}, two = 2;
+    uint32_t words[4][BLOCK_WORDS] = {}, expected[BLOCK_WORDS] = {}, two = 2;
     struct launch launch = {.push = &two, .push_size = sizeof two};
     for (uint32_t i = 0; i < 4; i++)
         launch.buffers[i] = (struct launch_buffer){.data = words[i], .size = sizeof words[i]};

@@ -19,9 +19,8 @@ static uint64_t prefix_sum(const struct trial *trial, unsigned operand)
     return sum;
 }
 
-static void shared_memory(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
+static void shared_memory(struct trial *trial, uint32_t a, uint32_t, uint32_t)
 {
-    (void)b, (void)c;
     uint32_t local = trial->sample % GROUP_SIZE, next = local + 1;
     EXPECT(prefix_sum(trial, 0));
     EXPECT_AS("transpose",
@@ -35,9 +34,8 @@ static void shared_memory(struct trial *trial, uint32_t a, uint32_t b, uint32_t 
         EXPECT(prefix_sum(trial, 2));
 }
 
-static void all_shared_memory(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
+static void all_shared_memory(struct trial *trial, uint32_t, uint32_t, uint32_t c)
 {
-    (void)a, (void)b;
     uint32_t words = trial->desc.constants->value.u32, group = trial->sample / GROUP_SIZE;
     EXPECT(c % words * 7 + group);
     EXPECT((words - 1) * 7 + group);
@@ -52,22 +50,20 @@ static void up_to_the_limit(struct trial *trial)
     trial->desc.constant_count = 1;
     trial_run_table(trial);
 
-    hal_pipeline *pipeline = NULL;
+    hal_pipeline *pipeline = nullptr;
     words.value.u32++;
     ASSERT_REFUSED(hal_pipeline_create(trial->device, &trial->desc, &pipeline), HAL_ERROR_LIMIT,
                    "max_shared_size");
 }
 
-static void shared_initializer(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
+static void shared_initializer(struct trial *trial, uint32_t a, uint32_t, uint32_t)
 {
-    (void)b, (void)c;
     EXPECT_AS("zeroed", GROUP_SIZE);
     EXPECT_AS("written", a);
 }
 
-static void shared_blocks(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
+static void shared_blocks(struct trial *trial, uint32_t a, uint32_t b, uint32_t)
 {
-    (void)c;
     EXPECT(a + b);
 }
 
@@ -126,9 +122,8 @@ static void rare_atomics(struct trial *trial, uint32_t a, uint32_t b, uint32_t c
     EXPECT(MAX((int32_t)(a - b), (int32_t)c));
 }
 
-static void memory_model(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
+static void memory_model(struct trial *trial, uint32_t, uint32_t, uint32_t c)
 {
-    (void)a, (void)b;
     if (trial->sample >= GROUP_SIZE)
         return;
     for (uint32_t group = 1; group < GROUPS; group++)
@@ -146,7 +141,7 @@ enum { MIN_MAX, ADD };
 static void float_atomics(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
 {
     (void)a, (void)b, (void)c;
-    long double cells[2] = {0};
+    long double cells[2] = {};
     for (uint32_t i = 0; i < GROUP_SIZE; i++) {
         long double x = (int)(neighbour(trial, 2, i) % 31) - 15;
         bool add = trial->kernel->variant == ADD;
@@ -161,7 +156,7 @@ static void float_atomics(struct trial *trial, uint32_t a, uint32_t b, uint32_t 
 
 #define FLOAT_ATOMICS(operation, bits)                                                             \
     "atomic_" #operation "_" #bits, .words = float_atomics, .variant = (operation),                \
-                                    .needs = HAL_FEATURE_ATOMIC_F##bits##_##operation
+        .needs = HAL_FEATURE_ATOMIC_F##bits##_##operation
 
 KERNEL_TEST(cooperation, float_atomics, {FLOAT_ATOMICS(ADD, 32)}, {FLOAT_ATOMICS(MIN_MAX, 32)})
 KERNEL_TEST(cooperation, half_and_double_atomics, {FLOAT_ATOMICS(ADD, 16)},

@@ -81,9 +81,8 @@ static uint64_t toward_zero(unsigned width, long double value)
     return nearest - (fabsl(real_from_bits(width, nearest)) > fabsl(value));
 }
 
-static void rounded_stores(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
+static void rounded_stores(struct trial *trial, uint32_t a, uint32_t, uint32_t)
 {
-    (void)b, (void)c;
     EXPECT_NEAR("to nearest even", real_from_bits(16, real_to_bits(16, as_float(a))), 0);
     EXPECT_NEAR("toward zero", real_from_bits(16, toward_zero(16, as_float(a))), 0);
 }
@@ -153,10 +152,8 @@ static void float_mode(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
 }
 
 #define MODE(name, mode, feature, bits, type)                                                      \
-    {                                                                                              \
-        name "_" #bits, .words = float_mode, .operand = mode_operand, .variant = (bits) + (mode),  \
-                        .needs = HAL_FEATURE_##feature##_F##bits | (type)                          \
-    }
+    {name "_" #bits, .words = float_mode, .operand = mode_operand, .variant = (bits) + (mode),     \
+     .needs = HAL_FEATURE_##feature##_F##bits | (type)}
 #define MODES(name, mode, feature)                                                                 \
     MODE(name, mode, feature, 16, HAL_FEATURE_F16), MODE(name, mode, feature, 32, 0),              \
         MODE(name, mode, feature, 64, HAL_FEATURE_F64)

@@ -62,15 +62,15 @@ void trial_compare_real(struct trial *trial, const char *label, unsigned width, 
 
 bool trial_launch(struct trial *trial, const struct launch *launch)
 {
-    hal_pipeline *pipeline = NULL;
+    hal_pipeline *pipeline = nullptr;
     if (hal_pipeline_create(trial->device, &trial->desc, &pipeline) != HAL_OK) {
         trial_fail(trial, "pipeline", "%s", hal_last_error());
         return false;
     }
     trial->info = *hal_pipeline_get_info(pipeline);
 
-    hal_buffer *buffers[MAX_LAUNCH_BUFFERS] = {0};
-    hal_range ranges[MAX_LAUNCH_BUFFERS] = {0};
+    hal_buffer *buffers[MAX_LAUNCH_BUFFERS] = {};
+    hal_range ranges[MAX_LAUNCH_BUFFERS] = {};
     uint32_t count = 0;
     for (uint32_t i = 0; i < MAX_LAUNCH_BUFFERS; i++) {
         const struct launch_buffer *host = &launch->buffers[i];
@@ -171,7 +171,7 @@ void trial_run_table(struct trial *trial)
 /* Returns the name of a missing feature that the refusal gave. */
 static const char *expect_refusal(struct trial *trial, hal_features missing)
 {
-    hal_pipeline *pipeline = NULL;
+    hal_pipeline *pipeline = nullptr;
     hal_status status = hal_pipeline_create(trial->device, &trial->desc, &pipeline);
     hal_pipeline_release(pipeline);
     for (hal_features bit = 1; bit && status == HAL_ERROR_UNSUPPORTED; bit <<= 1)
@@ -197,7 +197,7 @@ void run_cases(hal_device *device, const struct kernel_case *cases, size_t count
         trial.desc.label = name;
 
         hal_features missing = kernel->needs & ~hal_device_get_info(device)->features;
-        const char *obstacle = NULL;
+        const char *obstacle = nullptr;
         if (missing) {
             /* The message quotes the label, which must not supply the feature's name. */
             trial.desc.label = "a kernel";

@@ -86,8 +86,8 @@ void trial_run_table(struct trial *trial);
 /* False, with a failure recorded, if the pipeline is refused. */
 bool trial_launch(struct trial *trial, const struct launch *launch);
 
-void trial_fail(struct trial *trial, const char *label, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+[[gnu::format(printf, 3, 4)]] void trial_fail(struct trial *trial, const char *label,
+                                              const char *format, ...);
 void trial_compare(struct trial *trial, const char *label, uint64_t got, uint64_t expected);
 /* A subnormal result may also be flushed to zero. */
 void trial_compare_real(struct trial *trial, const char *label, unsigned width, uint64_t got,

@@ -21,11 +21,12 @@ TestSuite(limits, .init = cap_memory_and_time);
 /* With no `refusal`, it must compile. */
 static void expect(const hal_pipeline_desc *desc, const char *refusal)
 {
-    hal_code *code = NULL;
+    hal_code *code = nullptr;
     if (refusal)
-        ASSERT_REFUSED(hal_compile(desc, HAL_FORMAT_CUDA, NULL, &code), HAL_ERROR_LIMIT, refusal);
+        ASSERT_REFUSED(hal_compile(desc, HAL_FORMAT_CUDA, nullptr, &code), HAL_ERROR_LIMIT,
+                       refusal);
     else
-        ASSERT_OK(hal_compile(desc, HAL_FORMAT_CUDA, NULL, &code));
+        ASSERT_OK(hal_compile(desc, HAL_FORMAT_CUDA, nullptr, &code));
     hal_code_release(code);
 }
 
@@ -34,7 +35,7 @@ static void expect(const hal_pipeline_desc *desc, const char *refusal)
 static void expect_glsl(const char *before, const char *step, unsigned count, const char *after,
                         const char *refusal)
 {
-    char *source = NULL;
+    char *source = nullptr;
     size_t size = 0;
     FILE *out = open_memstream(&source, &size);
     cr_assert(out);
@@ -59,7 +60,7 @@ Test(limits, source_size)
 
 Test(limits, operators_in_a_statement)
 {
-    expect_glsl("void main() { x = 1", "+x", 40000, "; }", NULL);
+    expect_glsl("void main() { x = 1", "+x", 40000, "; }", nullptr);
     expect_glsl("void main() { x = 1", "+x", 1 << 18, "; }", "262144 operators");
     expect_glsl("#define M +x+x+x+x\nvoid main() { x = 1", " M", 1 << 16, "; }",
                 "262144 operators");
@@ -74,7 +75,7 @@ Test(limits, include_depth)
     const char *folder = test_scratch_path("");
     hal_pipeline_desc desc = {.include_dirs = &folder, .include_dir_count = 1};
     desc.code = "#version 450\n#include \"2.glsl\"\nvoid main() {}";
-    expect(&desc, NULL);
+    expect(&desc, nullptr);
     desc.code = "#version 450\n#include \"1.glsl\"\nvoid main() {}";
     expect(&desc, "include depth limit of 32");
 }
@@ -89,7 +90,7 @@ Test(limits, include_count)
 Test(limits, array_sizes)
 {
     const char *use = "void main() { a[x] = x; x = a[x / 2]; }";
-    expect_glsl("uint a[65536];", "", 0, use, NULL);
+    expect_glsl("uint a[65536];", "", 0, use, nullptr);
     expect_glsl("uint a[65537];", "", 0, use, "256 KiB");
     expect_glsl("void main() { uint a[1 << 30]; a[x] = 1; x = a[x / 2]; }", "", 0, "", "256 KiB");
     expect_glsl("shared uint a[(1 << 22) + 1];", "", 0, use, "16 MiB");
@@ -100,7 +101,7 @@ Test(limits, array_sizes)
 Test(limits, push_constants)
 {
     const char *use = "void main() { x = last; }";
-    expect_glsl("layout(push_constant) uniform P { uint first[255], last; };", "", 0, use, NULL);
+    expect_glsl("layout(push_constant) uniform P { uint first[255], last; };", "", 0, use, nullptr);
     expect_glsl("layout(push_constant) uniform P { uint first[256], last; };", "", 0, use,
                 "HAL_MAX_PUSH_SIZE");
 }
@@ -109,14 +110,14 @@ Test(limits, type_nesting)
 {
     const char *first = "struct S0 { uint a; };", *step = "struct S^ { S@ a; };";
     const char *use = "S@ one, other; void main() { one = other; }";
-    expect_glsl(first, step, 63, use, NULL);
+    expect_glsl(first, step, 63, use, nullptr);
     expect_glsl(first, step, 64, use, "type nesting limit of 64");
 }
 
 Test(limits, calls)
 {
     const char *first = "void f0() { x++; }", *use = "void main() { f@(); }";
-    expect_glsl(first, "void f^() { f@(); }", 255, use, NULL);
+    expect_glsl(first, "void f^() { f@(); }", 255, use, nullptr);
     expect_glsl(first, "void f^() { f@(); }", 256, use, "call nesting limit of 256");
     /* Here every function has been seen by the time that its caller is. */
     expect_glsl(test_format("%s\n#define ALL0 f0();\n", first),
@@ -127,7 +128,7 @@ Test(limits, calls)
 
 Test(limits, control_flow)
 {
-    expect_glsl("void main() {", "if (x > @) ", 256, "x++; }", NULL);
+    expect_glsl("void main() {", "if (x > @) ", 256, "x++; }", nullptr);
     expect_glsl("void main() {", "if (x > @) ", 257, "x++; }", "nesting limit of 256");
     expect_glsl("void main() {", "if (x > @) ", 1100, "x++; }", "nesting limit of 256");
     expect_glsl("void main() {", "for (;x > 0;) {}", 13108, "}", "65536 blocks");
@@ -138,15 +139,15 @@ Test(limits, a_module_of_2500_kb)
 {
     expect_glsl("uint f0(uint a) { return a; }",
                 "uint f^(uint a) { if (a > @) a += x; return a * @; } void g@() { x = f^(x); }",
-                5000, "void main() { g4999(); }", NULL);
-    expect_glsl("void main() {", "x = x * @ + x / 3;", 17000, "}", NULL);
+                5000, "void main() { g4999(); }", nullptr);
+    expect_glsl("void main() {", "x = x * @ + x / 3;", 17000, "}", nullptr);
 }
 
 static hal_code *empty_module(void)
 {
-    hal_code *code = NULL;
+    hal_code *code = nullptr;
     ASSERT_OK(hal_compile(&(hal_pipeline_desc){.code = "#version 450\nvoid main() {}"},
-                          HAL_FORMAT_SPIRV, NULL, &code));
+                          HAL_FORMAT_SPIRV, nullptr, &code));
     return code;
 }
 
@@ -161,7 +162,7 @@ Test(limits, module_size_and_id_bound)
 
     hal_pipeline_desc desc = {.code = words, .code_size = code->size};
     words[BOUND_WORD] = 1 << 20;
-    expect(&desc, NULL);
+    expect(&desc, nullptr);
     words[BOUND_WORD]++;
     expect(&desc, "id bound");
     free(words);

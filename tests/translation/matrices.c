@@ -19,7 +19,7 @@ static long double determinant(const struct matrix *m, int size);
 
 static long double cofactor(const struct matrix *m, int size, int column, int row)
 {
-    struct matrix minor = {0};
+    struct matrix minor = {};
     for (int i = 0; i < size - 1; i++)
         for (int j = 0; j < size - 1; j++)
             minor.at[i][j] = m->at[i + (i >= column)][j + (j >= row)];
@@ -92,9 +92,8 @@ static void expect_geometry(struct trial *trial, const long double *x, const lon
     }
 }
 
-static void matrices(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
+static void matrices(struct trial *trial, uint32_t a, uint32_t, uint32_t c)
 {
-    (void)b;
     struct matrix m = matrix_from(a), n = matrix_from(c);
     /* Vulkan asks no more of doubles than of floats. */
     long double ulp = real_ulp(trial->kernel->needs & HAL_FEATURE_F16 ? 16 : 32, 1);

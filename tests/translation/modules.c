@@ -9,7 +9,7 @@ static void builtins(struct trial *trial)
     enum { INVOCATIONS = (5 * 2) * (3 * 3) * (2 * 2), SALT = 77 };
     static const uint32_t size[] = {5, 3, 2}, groups[] = {2, 3, 2};
     static const hal_constant constants[] = {{.id = 0, .value.u32 = 5}, {.id = 1, .value.u32 = 3}};
-    uint32_t records[INVOCATIONS][5][4] = {0}, settings[4] = {SALT};
+    uint32_t records[INVOCATIONS][5][4] = {}, settings[4] = {SALT};
     trial->desc.constants = constants;
     trial->desc.constant_count = COUNT_OF(constants);
     struct launch launch = {.buffers = {{.data = records, .size = sizeof records},
@@ -19,7 +19,7 @@ static void builtins(struct trial *trial)
         return;
 
     for (trial->sample = 0; trial->sample < INVOCATIONS; trial->sample++) {
-        uint32_t(*record)[4] = records[trial->sample];
+        uint32_t (*record)[4] = records[trial->sample];
         uint32_t rest = trial->sample, index = 0, stride = 1;
         for (int axis = 0; axis < 3; axis++) {
             uint32_t at = rest % (size[axis] * groups[axis]);
@@ -39,24 +39,19 @@ static void builtins(struct trial *trial)
     }
 }
 
-#define VERSION(minor)                                                                             \
-    {                                                                                              \
-        "builtins_1_" #minor, .check = builtins                                                    \
-    }
+#define VERSION(minor) {"builtins_1_" #minor, .check = builtins}
 
 KERNEL_TEST(modules, builtins_in_every_version, VERSION(0), VERSION(1), VERSION(2), VERSION(3),
             VERSION(4), VERSION(5), VERSION(6))
 
-static void sum(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
+static void sum(struct trial *trial, uint32_t a, uint32_t b, uint32_t)
 {
-    (void)c;
     EXPECT(a + b);
     trial_compare(trial, "slots used", trial->info.slot_count, 2);
 }
 
-static void other_entry(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
+static void other_entry(struct trial *trial, uint32_t, uint32_t, uint32_t)
 {
-    (void)a, (void)b, (void)c;
     EXPECT(pattern_word(3));
     trial_compare(trial, "access to the inputs", trial->info.access[0], HAL_ACCESS_NONE);
 }
@@ -78,7 +73,7 @@ BACKEND_TEST(modules, refusals_name_their_cause)
         {"refused/COOPERATIVE_MATRIX", HAL_FEATURE_COOPERATIVE_MATRIX},
         {"refused/DEVICE_ADDRESS", HAL_FEATURE_DEVICE_ADDRESS},
     };
-    hal_pipeline *pipeline = NULL;
+    hal_pipeline *pipeline = nullptr;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         hal_pipeline_desc desc = {.path = module_path(cases[i].kernel), .label = "a kernel"};
         ASSERT_REFUSED(hal_pipeline_create(device, &desc, &pipeline), HAL_ERROR_UNSUPPORTED,
@@ -101,9 +96,9 @@ BACKEND_TEST(modules, refusals_name_their_cause)
 static void expect_mistyped(const char *kernel, SpvOp from, SpvOp to)
 {
     enum { HEADER_WORDS = 5 };
-    hal_code *code = NULL, *refused = NULL;
-    ASSERT_OK(hal_compile(&(hal_pipeline_desc){.path = module_path(kernel)}, HAL_FORMAT_SPIRV, NULL,
-                          &code));
+    hal_code *code = nullptr, *refused = nullptr;
+    ASSERT_OK(hal_compile(&(hal_pipeline_desc){.path = module_path(kernel)}, HAL_FORMAT_SPIRV,
+                          nullptr, &code));
     uint32_t *words = malloc(code->size);
     cr_assert(words);
     memcpy(words, code->data, code->size);
@@ -114,7 +109,7 @@ static void expect_mistyped(const char *kernel, SpvOp from, SpvOp to)
     words[at] ^= from ^ to;
 
     const hal_pipeline_desc desc = {.code = words, .code_size = code->size};
-    ASSERT_REFUSED(hal_compile(&desc, HAL_FORMAT_SPIRV, NULL, &refused), HAL_ERROR_COMPILE,
+    ASSERT_REFUSED(hal_compile(&desc, HAL_FORMAT_SPIRV, nullptr, &refused), HAL_ERROR_COMPILE,
                    "invalid SPIR-V");
     free(words);
     hal_code_release(code);

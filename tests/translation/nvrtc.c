@@ -16,7 +16,7 @@
     X(nvrtcGetProgramLog)                                                                          \
     X(nvrtcDestroyProgram)
 
-#define AS_MEMBER(name) __typeof__(name) *(name);
+#define AS_MEMBER(name) typeof(name) *(name);
 static struct {
     NVRTC_FUNCTIONS(AS_MEMBER)
 } nvrtc;
@@ -33,11 +33,11 @@ static void compile(const char *path)
     /* Optimized modules are made for a newer GPU than the default, whose prelude differs. */
     static const hal_device_info hopper = {
         .features = UINT64_MAX, .limits.subgroup_size = 32, .cuda_arch = 90};
-    const hal_device_info *target = strstr(path, ".opt.spv") ? &hopper : NULL;
+    const hal_device_info *target = strstr(path, ".opt.spv") ? &hopper : nullptr;
     const hal_pipeline_desc desc = {.path = path};
-    hal_code *code = NULL;
+    hal_code *code = nullptr;
     if (needs_untranslated_feature(path)) {
-        ASSERT_REFUSED(hal_compile(&desc, HAL_FORMAT_CUDA, NULL, &code), HAL_ERROR_UNSUPPORTED,
+        ASSERT_REFUSED(hal_compile(&desc, HAL_FORMAT_CUDA, nullptr, &code), HAL_ERROR_UNSUPPORTED,
                        "lacks");
         return;
     }
@@ -45,8 +45,9 @@ static void compile(const char *path)
         cr_expect_fail("%.900s", hal_last_error());
         return;
     }
-    nvrtcProgram program = NULL;
-    cr_assert(nvrtc.nvrtcCreateProgram(&program, code->data, "kernel.cu", 0, NULL, NULL) == 0);
+    nvrtcProgram program = nullptr;
+    cr_assert(nvrtc.nvrtcCreateProgram(&program, code->data, "kernel.cu", 0, nullptr, nullptr) ==
+              0);
     const char *options[] = {target ? "--gpu-architecture=sm_90" : "--gpu-architecture=sm_75"};
     if (nvrtc.nvrtcCompileProgram(program, COUNT_OF(options), options) != NVRTC_SUCCESS) {
         size_t size = 0;
@@ -72,7 +73,7 @@ static void compile_share(size_t share, size_t shares)
     NVRTC_FUNCTIONS(AS_LOOKUP)
 
     glob_t modules;
-    cr_assert(glob(module_path("*"), 0, NULL, &modules) == 0 && modules.gl_pathc >= shares);
+    cr_assert(glob(module_path("*"), 0, nullptr, &modules) == 0 && modules.gl_pathc >= shares);
     for (size_t i = share; i < modules.gl_pathc; i += shares)
         compile(modules.gl_pathv[i]);
     globfree(&modules);
@@ -80,9 +81,8 @@ static void compile_share(size_t share, size_t shares)
 
 #else
 
-static void compile_share(size_t share, size_t shares)
+static void compile_share(size_t, size_t)
 {
-    (void)share, (void)shares;
     cr_skip_test("built without the CUDA toolkit");
 }
 

@@ -11,8 +11,8 @@ int main(int argc, char **argv)
         return 2;
     }
     struct random_kernel *kernel =
-        random_kernel_create(strtoull(argv[1], NULL, 0), strcmp(argv[2], "subgroups") == 0);
-    FILE *out = kernel ? fopen(argv[3], "w") : NULL;
+        random_kernel_create(strtoull(argv[1], nullptr, 0), strcmp(argv[2], "subgroups") == 0);
+    FILE *out = kernel ? fopen(argv[3], "w") : nullptr;
     if (out)
         random_kernel_print(kernel, out);
     free(kernel);

@@ -31,7 +31,7 @@ static void built_kernel(struct trial *trial)
 static uint64_t setting(const char *name, uint64_t fallback)
 {
     const char *text = getenv(name);
-    return text && *text ? strtoull(text, NULL, 0) : fallback;
+    return text && *text ? strtoull(text, nullptr, 0) : fallback;
 }
 
 static void run_seeds(hal_device *device, bool subgroups)
@@ -40,7 +40,7 @@ static void run_seeds(hal_device *device, bool subgroups)
     cr_assert(count > 0, "HAL_TEST_SEEDS is not a positive number");
     for (uint64_t i = 0; i < count; i++) {
         struct random_kernel *kernel = random_kernel_create(first + i, subgroups);
-        char *source = NULL, label[64];
+        char *source = nullptr, label[64];
         size_t size = 0;
         FILE *out = open_memstream(&source, &size);
         cr_assert(kernel && out);
@@ -57,7 +57,7 @@ static void run_seeds(hal_device *device, bool subgroups)
 #define PLAIN(seed) "random_plain_" #seed, .check = built_kernel, .variant = (seed)
 #define SUBGROUPS(seed)                                                                            \
     "random_subgroups_" #seed, .check = built_kernel, .variant = (seed),                           \
-                               .needs = HAL_FEATURE_SUBGROUP_ARITHMETIC
+        .needs = HAL_FEATURE_SUBGROUP_ARITHMETIC
 
 KERNEL_TEST(random, optimized, {PLAIN(1)}, {PLAIN(2)}, {PLAIN(3)}, {PLAIN(4)})
 

@@ -71,7 +71,7 @@ static enum kind draw_kind(struct random_kernel *kernel, struct scope scope)
 
 static const struct statement *draw_block(struct random_kernel *kernel, struct scope scope)
 {
-    const struct statement *first = NULL, **link = &first;
+    const struct statement *first = nullptr, **link = &first;
     unsigned length = scope.depth ? 1 + draw(kernel, 4) : MAX_NODES;
     for (; length && kernel->count < MAX_NODES; length--) {
         struct statement *node = &kernel->nodes[kernel->count++];
@@ -177,7 +177,7 @@ static void print_block(const struct random_kernel *kernel, const struct stateme
 
 void random_kernel_print(const struct random_kernel *kernel, FILE *out)
 {
-    _Static_assert(RANDOM_VARIABLES == 6, "the frame below names each variable");
+    static_assert(RANDOM_VARIABLES == 6, "the frame below names each variable");
     fprintf(out,
             "#version 460\n#extension GL_KHR_shader_subgroup_arithmetic : enable\n"
             "layout(local_size_x = %d) in;\n"
@@ -269,14 +269,14 @@ static lanes run_block(const struct random_kernel *kernel, struct machine *machi
                        const struct statement *node, lanes active, struct jumps *jumps)
 {
     for (; node && active; node = node->next) {
-        uint32_t values[RANDOM_LANES] = {0};
+        uint32_t values[RANDOM_LANES] = {};
         unsigned id = (unsigned)(node - kernel->nodes);
         for (unsigned i = next_lane(active, 0); i < RANDOM_LANES; i = next_lane(active, i + 1)) {
             const uint32_t *from = node->of_ticks ? machine->ticks[i] : machine->variables[i];
             values[i] =
                 operate(node->operation, from[node->x] + (node->of_ticks ? id : 0), from[node->y]);
         }
-        struct jumps inner = {0};
+        struct jumps inner = {};
         lanes chosen = 0;
         switch (node->kind) {
         case IF:
@@ -328,5 +328,5 @@ void random_kernel_evaluate(const struct random_kernel *kernel, uint32_t subgrou
 {
     struct machine machine = {.variables = state, .subgroup_size = subgroup_size};
     run_block(kernel, &machine, kernel->body, low_bits(UINT64_MAX, RANDOM_LANES),
-              &(struct jumps){0});
+              &(struct jumps){});
 }

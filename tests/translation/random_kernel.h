@@ -2,7 +2,6 @@
 #ifndef HAL_TESTS_TRANSLATION_RANDOM_KERNEL_H
 #define HAL_TESTS_TRANSLATION_RANDOM_KERNEL_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 

@@ -1,16 +1,14 @@
 /* Translations that are easy to get wrong, each reduced to a small kernel. */
 #include "harness.h"
 
-static void load_after_barrier(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
+static void load_after_barrier(struct trial *trial, uint32_t a, uint32_t, uint32_t)
 {
-    (void)b, (void)c;
     EXPECT_AS("before the barrier", 0);
     EXPECT_AS("after the barrier", 7 + a);
 }
 
-static void prefetch(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
+static void prefetch(struct trial *trial, uint32_t, uint32_t, uint32_t)
 {
-    (void)a, (void)b, (void)c;
     uint32_t neighbour = trial->sample ^ 1;
     uint32_t first = (uint32_t)trial_operand(trial, 0, neighbour);
     uint32_t second = first % 2 ? (uint32_t)trial_operand(trial, 1, neighbour) : first;
@@ -22,9 +20,9 @@ KERNEL_TEST(regressions, kernels, {"load_after_barrier", .words = load_after_bar
 
 static bool pins_loads(const char *kernel, uint32_t flags)
 {
-    hal_code *code = NULL;
+    hal_code *code = nullptr;
     ASSERT_OK(hal_compile(&(hal_pipeline_desc){.path = module_path(kernel), .flags = flags},
-                          HAL_FORMAT_CUDA, NULL, &code));
+                          HAL_FORMAT_CUDA, nullptr, &code));
     bool pinned = strstr(code->data, "hal_pin();");
     hal_code_release(code);
     return pinned;
@@ -45,8 +43,8 @@ static bool keeps_unroll_hint(unsigned trips)
                             "void step(uint i) { data[i] += data[i + 1] * data[i + 2]; }\n"
                             "void main() { [[unroll]] for (uint i = 0; i < %u; i += 2) step(i); }",
                             2 * trips)};
-    hal_code *code = NULL;
-    ASSERT_OK(hal_compile(&desc, HAL_FORMAT_CUDA, NULL, &code));
+    hal_code *code = nullptr;
+    ASSERT_OK(hal_compile(&desc, HAL_FORMAT_CUDA, nullptr, &code));
     bool kept = strstr(code->data, "#pragma unroll\n");
     hal_code_release(code);
     return kept;

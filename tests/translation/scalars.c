@@ -62,7 +62,7 @@ static void reals(struct trial *trial, uint64_t a_bits, uint64_t b_bits, uint64_
     long double log_error = width == 16 ? 0x1p-7L : 0x1p-21L;
     long double arc_ulps = width == 16 ? 5 : 4096, exp_ulps = width == 16 ? 1 : 3;
 #define ROUNDED(x) real_ulp(width, x)
-#define ULPS(n, x) ((n)*real_ulp(MIN(width, 32), x))
+#define ULPS(n, x) ((n) * real_ulp(MIN(width, 32), x))
 #define LOG_ERROR(x, r) ((x) >= 0.5L && (x) <= 2 ? log_error : ULPS(3, r))
 #define ROW(kernel, reference, tolerance)                                                          \
     {                                                                                              \
@@ -193,9 +193,8 @@ static uint64_t packed(uint32_t bytes, unsigned width, bool is_signed)
     return word;
 }
 
-static void packing(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
+static void packing(struct trial *trial, uint32_t a, uint32_t, uint32_t c)
 {
-    (void)b;
     for (unsigned i = 0; i < 4; i++)
         expect_unpacked(trial, a, i < 2 ? 8 : 16, i % 2);
     uint32_t halves = (a & 0xbfffbfff) | 0x04000400;

@@ -108,9 +108,8 @@ KERNEL_TEST(structure, specialization, {"constants", .words = constants, .needs 
             {"constants", .words = constants, .needs = WIDTHS, OVERRIDDEN},
             {"rare_declarations", .words = rare_declarations, OVERRIDDEN})
 
-static void signed_remainders(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
+static void signed_remainders(struct trial *trial, uint32_t a, uint32_t b, uint32_t)
 {
-    (void)c;
     int64_t x = (int32_t)a, d = (int32_t)((b | 1) & ~2U);
     EXPECT(x % d);
     EXPECT((x % d + d) % d);

@@ -69,10 +69,10 @@ static int64_t reduce(enum reduction reduction, uint64_t lanes, const int64_t *v
 
 #define SCAN(reduction, lanes, x)                                                                  \
     __extension__({                                                                                \
-        int64_t values[MAX_SUBGROUP] = {0};                                                        \
+        int64_t values[MAX_SUBGROUP] = {};                                                         \
         for (uint32_t other = 0; other < size; other++)                                            \
             values[other] = (x);                                                                   \
-        reduce(reduction, (lanes)&active, values);                                                 \
+        reduce(reduction, (lanes) & active, values);                                               \
     })
 
 #define FROM(source, x)                                                                            \
@@ -97,7 +97,7 @@ static void families(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
 {
     struct subgroup subgroup = subgroup_of(trial);
     uint32_t size = subgroup.size, lane = subgroup.lane, local = trial->sample % GROUP_SIZE;
-    int64_t operands[3][MAX_SUBGROUP] = {0};
+    int64_t operands[3][MAX_SUBGROUP] = {};
     for (uint32_t i = 0; i < 3 * subgroup.members; i++)
         operands[i % 3][i / 3] =
             (int64_t)trial_operand(trial, i % 3, subgroup.first_sample + i / 3);
@@ -158,7 +158,7 @@ static bool reached[MAX_ROWS];
 static void probes(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
 {
     struct subgroup subgroup = subgroup_of(trial);
-    uint32_t sums[MAX_ROWS] = {0};
+    uint32_t sums[MAX_ROWS] = {};
     for (uint32_t i = subgroup.first_sample; i < subgroup.first_sample + subgroup.members; i++) {
         uint32_t addend = (uint32_t)trial_operand(trial, 2, i);
         memset(reached, 0, sizeof reached);

@@ -79,7 +79,7 @@ void check_timestamps(struct trial *trial)
     int64_t began = host_time(), elapsed;
     hal_event *first = mark(trial, hal_queue_timestamp);
     trial_ok(trial, hal_event_wait(first, HAL_FOREVER));
-    nanosleep(&(struct timespec){.tv_nsec = SECOND / 50}, NULL);
+    nanosleep(&(struct timespec){.tv_nsec = SECOND / 50}, nullptr);
     hal_event *last = mark(trial, hal_queue_timestamp);
     trial_ok(trial, hal_event_elapsed(first, last, &elapsed));
     int64_t most = host_time() - began;

@@ -69,7 +69,7 @@ hal_pipeline *kernel_create(struct trial *trial, enum kernel kernel)
 {
     bool has_native_version = kernels[kernel].group_size[0] != 0;
     bool portable = trial->info->features & HAL_FEATURE_PORTABLE_KERNELS;
-    hal_pipeline *pipeline = NULL;
+    hal_pipeline *pipeline = nullptr;
     if (trial->kernels_dir && has_native_version) {
         trial_ok(trial, create_native(trial, kernel, &pipeline));
     } else if (portable) {

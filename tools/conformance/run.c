@@ -76,7 +76,7 @@ bool conformance_run_on(hal_device *device, const char *kernels_dir, FILE *repor
     const hal_device_info *info = hal_device_get_info(device);
     fprintf(report, "%s: %s\n", info->backend, info->name);
 
-    struct totals totals = {0};
+    struct totals totals = {};
     for (const struct group *group = groups; group < groups + LENGTH(groups); group++) {
         for (hal_memory_kind kind = 0; kind < HAL_MEMORY_KIND_COUNT; kind++) {
             /* A seed for each, so that bytes left behind by one group are never right in another.
@@ -102,7 +102,7 @@ bool conformance_run_on(hal_device *device, const char *kernels_dir, FILE *repor
 bool conformance_run(const char *kernels_dir, FILE *report)
 {
     hal_device *device;
-    if (hal_device_open(NULL, &device) != HAL_OK) {
+    if (hal_device_open(nullptr, &device) != HAL_OK) {
         fprintf(report, "FAILED: %s\n", hal_last_error());
         return false;
     }

@@ -133,7 +133,7 @@ static void emit(struct stage *stage, const struct step *step, hal_graph *graph)
 
 void step_run(struct stage *stage, const struct step *step)
 {
-    emit(stage, step, NULL);
+    emit(stage, step, nullptr);
 }
 
 static void release_graph(void *graph)

@@ -9,7 +9,7 @@
 #define KIB UINT64_C(1024)
 #define MIB (KIB * KIB)
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
-#define PRINTF_LIKE __attribute__((format(printf, 2, 3)))
+#define PRINTF_LIKE [[gnu::format(printf, 2, 3)]]
 
 enum outcome { PASSED, SKIPPED, FAILED };
 
@@ -36,8 +36,8 @@ void trial_run(struct trial *trial, void (*group)(struct trial *trial));
 
 /* Says what is being tried, for the message of a later failure. */
 PRINTF_LIKE void trial_step(struct trial *trial, const char *format, ...);
-PRINTF_LIKE _Noreturn void trial_fail(struct trial *trial, const char *format, ...);
-PRINTF_LIKE _Noreturn void trial_skip(struct trial *trial, const char *format, ...);
+PRINTF_LIKE [[noreturn]] void trial_fail(struct trial *trial, const char *format, ...);
+PRINTF_LIKE [[noreturn]] void trial_skip(struct trial *trial, const char *format, ...);
 
 /* Fails with libhal's message unless a call gave HAL_OK. */
 void trial_ok(struct trial *trial, hal_status status);

@@ -33,7 +33,7 @@ static const char *const option_keys[] = {
     [PATIENCE] = "patience",
     [FAIL] = "fail",
     [FLAW] = "flaw",
-    NULL,
+    nullptr,
 };
 
 static const hal_limits limits = {
@@ -76,12 +76,12 @@ hal_status inject_failure(hal_plugin_device *device, const char *entry)
 
 static uint64_t number(const char *option, uint64_t otherwise)
 {
-    return option ? strtoull(option, NULL, 0) : otherwise;
+    return option ? strtoull(option, nullptr, 0) : otherwise;
 }
 
 static hal_device_info describe_device(const char *const *options)
 {
-    static const char *const formats[] = {HAL_FORMAT_SPIRV, TEST_PLUGIN_FORMAT, NULL};
+    static const char *const formats[] = {HAL_FORMAT_SPIRV, TEST_PLUGIN_FORMAT, nullptr};
     const uint32_t hints = HAL_MEMORY_ADVICE | HAL_MEMORY_ACCESSED_BY | HAL_MEMORY_PREFETCH;
     uint32_t traits =
         (uint32_t)number(options[TRAITS], HAL_MEMORY_AVAILABLE | HAL_MEMORY_PERSISTENT | hints |
@@ -131,7 +131,7 @@ static hal_status probe(const hal_host *core, const char *const *options, hal_pr
                      : strcmp(type, "integrated") == 0 ? HAL_DEVICE_INTEGRATED_GPU
                                                        : HAL_DEVICE_DISCRETE_GPU;
         snprintf(info->pci_address, sizeof info->pci_address, "0000:b%u:00.0", index);
-        info->hidden = strstr(info->name, "hidden") != NULL;
+        info->hidden = strstr(info->name, "hidden") != nullptr;
         memset(info->uuid, 0xa0 + (int)index, sizeof info->uuid);
         found->device_count++;
     }
@@ -145,7 +145,7 @@ static hal_status device_open(hal_plugin_backend *backend, uint32_t index,
         return host->fail(HAL_ERROR_DRIVER, "the imaginary driver gave error 42");
     *device = allocate(sizeof **device);
     **device = (hal_plugin_device){.backend = backend, .info = &backend->devices[index]};
-    pthread_mutex_init(&(*device)->lock, NULL);
+    pthread_mutex_init(&(*device)->lock, nullptr);
     COUNTER(devices)++;
     return HAL_OK;
 }
@@ -174,7 +174,7 @@ static void device_close(hal_plugin_device *device)
 #define TABLE_BARRIER queue_barrier
 #endif
 
-__attribute__((visibility("default"))) const hal_compute_device TABLE_NAME = {
+[[gnu::visibility("default")]] const hal_compute_device TABLE_NAME = {
     .abi_major = TABLE_ABI_MAJOR,
     .size = TABLE_SIZE,
     .option_keys = option_keys,

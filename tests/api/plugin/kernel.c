@@ -19,7 +19,7 @@ static cpu_kernel *find_function(const char *entry)
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
         if (strcmp(entry, functions[i].name) == 0)
             return functions[i].function;
-    return NULL;
+    return nullptr;
 }
 
 /* Gives up after ten seconds, so that compiles which take turns fail a test and do not hang it. */
@@ -40,7 +40,7 @@ hal_status kernel_create(hal_plugin_device *device, const hal_kernel_desc *desc,
     MAY_FAIL(device);
     const uint8_t *code = desc->code;
     GUARANTEED((uintptr_t)code % 8 == 0 && code[desc->code_size] == '\0');
-    cpu_kernel *function = desc->portable ? NULL : find_function(desc->entry);
+    cpu_kernel *function = desc->portable ? nullptr : find_function(desc->entry);
     if (!desc->portable && !function)
         return host->fail(HAL_ERROR_COMPILE, "no built-in kernel is called %s", desc->entry);
     meet_other_compilers(device->backend->compilers);

@@ -8,7 +8,7 @@
 static void *reserve_pages(uint64_t size)
 {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+    void *pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, flags, -1, 0);
     if (pages == MAP_FAILED)
         abort();
     return pages;
@@ -117,9 +117,8 @@ static uint8_t *host_atoms(const hal_span *span)
     return (uint8_t *)span->block->host + span->offset;
 }
 
-hal_status map(hal_plugin_device *device, const hal_span *span, hal_access access)
+hal_status map(hal_plugin_device *device, const hal_span *span, hal_access)
 {
-    (void)access;
     MAY_FAIL(device);
     uint8_t *counts = span->block->memory->map_counts;
     uint64_t atom = span->block->atom_size;
@@ -142,10 +141,8 @@ hal_status unmap(hal_plugin_device *device, const hal_span *span, hal_access acc
     return HAL_OK;
 }
 
-hal_status advise(hal_plugin_device *device, const hal_span *span, hal_advice advice,
-                  hal_plugin_device *location)
+hal_status advise(hal_plugin_device *device, const hal_span *span, hal_advice, hal_plugin_device *)
 {
-    (void)advice, (void)location;
     MAY_FAIL(device);
     GUARANTEED(span->block->kind == HAL_MEMORY_MANAGED);
     GUARANTEED(device->info->memory_traits[HAL_MEMORY_MANAGED] &

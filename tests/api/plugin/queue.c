@@ -132,9 +132,8 @@ hal_status queue_dispatch(hal_plugin_queue *queue, const hal_launch *launch)
     return record_command(queue, (hal_command){HAL_COMMAND_DISPATCH, .launch = *launch});
 }
 
-hal_status queue_prefetch(hal_plugin_queue *queue, const hal_span *span, bool to_host)
+hal_status queue_prefetch(hal_plugin_queue *queue, const hal_span *span, bool)
 {
-    (void)to_host;
     MAY_FAIL(queue->device);
     GUARANTEED(span->block->kind == HAL_MEMORY_MANAGED);
     COUNTER(prefetches)++;
@@ -222,7 +221,7 @@ static void run(const hal_plugin_backend *backend, const struct work *work)
 static void run_up_to(hal_plugin_queue *queue, const uint64_t last[LANE_COUNT])
 {
     for (;;) {
-        struct work **chosen = NULL;
+        struct work **chosen = nullptr;
         for (enum lane lane = 0; lane < LANE_COUNT; lane++) {
             struct work **link = &queue->latest[lane];
             while (*link && (*link)->number > last[lane])

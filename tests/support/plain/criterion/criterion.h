@@ -14,7 +14,7 @@ void plain_add_test(const char *name, void (*run)(void));
 #define TestSuite(...) struct plain_suite
 #define Test(suite, name)                                                                          \
     static void test_##suite##_##name(void);                                                       \
-    __attribute__((constructor)) static void add_test_##suite##_##name(void)                       \
+    [[gnu::constructor]] static void add_test_##suite##_##name(void)                               \
     {                                                                                              \
         plain_add_test(#suite "/" #name, test_##suite##_##name);                                   \
     }                                                                                              \
