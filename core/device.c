@@ -1,6 +1,7 @@
 #include "device.h"
 
 #include "accounting.h"
+#include "ending.h"
 #include "graph.h"
 #include "log.h"
 #include "pipeline.h"
@@ -10,6 +11,7 @@
 
 static void device_destroy(hal_device *device)
 {
+    ending_forget(device);
     workers_destroy(&device->workers);
     device_lock(device);
     if (device_wait_all(device) != HAL_OK)
@@ -37,6 +39,7 @@ static hal_status device_start(hal_device *device)
     device->number = ++opened;
     if (tracing)
         trace_device(device->number, &device->info);
+    ending_watch(device);
     return LOCKED(device, queue_create(device));
 }
 

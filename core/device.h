@@ -52,6 +52,7 @@ struct hal_device {
     unsigned number;      /* in the trace */
     int64_t clock_offset; /* from its timestamps to the host's time, or 0 */
     struct workers workers;
+    hal_device *next_watched; /* see ending.h */
 
     const struct backend *backend;
     hal_compute_device plugin;

@@ -201,6 +201,15 @@ hal_status device_poll(hal_device *device)
     return HAL_OK;
 }
 
+void device_outlast_work(hal_device *device, uint64_t deadline)
+{
+    for (unsigned i = 0; i < device->queue_count && !device->lost; i++) {
+        hal_queue *queue = device->queues[i];
+        if (queue->finished_value < queue->flushed_value)
+            device_check(device, block_until(queue, queue->flushed_value, deadline));
+    }
+}
+
 bool device_is_idle(const hal_device *device)
 {
     for (unsigned i = 0; i < device->queue_count; i++)

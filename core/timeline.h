@@ -14,6 +14,9 @@ uint64_t queue_value_of(const hal_queue *queue, uint64_t command);
 hal_status device_poll(hal_device *device);
 bool device_is_idle(const hal_device *device);
 
+/* Waits for what was flushed, and acts on none of it: the program's memory may be gone. */
+void device_outlast_work(hal_device *device, uint64_t deadline);
+
 /* These flush what they need, and may wait. */
 hal_status queue_wait_for_free_batch(hal_queue *queue);
 hal_status queue_wait_for_command(hal_queue *queue, uint64_t command);

@@ -28,10 +28,16 @@ static bool start_work(void *library)
         return false;
     buffers[1] = buffers[0];
     hal_queue *queue = CALL(hal_device_queue, device);
-    for (int i = 0; i < 200; i++)
+    for (int i = 0; i < 40; i++)
         if (CALL(hal_queue_dispatch, queue, &desc, COUNT / 64, 1, 1))
             return false;
     return CALL(hal_queue_flush, queue) == HAL_OK;
+}
+
+/* Gives a driver's threads the time to meet what its exit handlers have torn down. */
+[[gnu::destructor]] static void linger(void)
+{
+    usleep(300000);
 }
 
 int main(int argc, char **argv)

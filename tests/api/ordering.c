@@ -34,6 +34,21 @@ PLUGIN_TEST(ordering, independent_commands_get_no_barrier, "")
     hal_pipeline_release(affine);
 }
 
+PLUGIN_TEST(ordering, an_idle_gpu_gets_dependent_commands_in_growing_parts, "devices = discrete:a")
+{
+    hal_pipeline *affine = make_affine(device);
+    hal_buffer *counter = make_filled(device, HAL_MEMORY_DEVICE, KIB, 0);
+    ASSERT_OK(hal_device_wait(device));
+    uint64_t flushes = counters()->flushes;
+    for (int i = 0; i < 60; i++)
+        ASSERT_OK(queue_affine(device, affine, counter, counter, 1, 1));
+    ASSERT_OK(hal_queue_flush(hal_device_queue(device)));
+    ASSERT_EQ(counters()->flushes - flushes, 4);
+    ASSERT_EQ(read_word(counter, 0), 60);
+    hal_buffer_release(counter);
+    hal_pipeline_release(affine);
+}
+
 PLUGIN_TEST(ordering, writers_of_disjoint_views_get_no_barrier, "")
 {
     hal_pipeline *affine = make_affine(device);

@@ -24,6 +24,9 @@ BACKEND_TEST(process, may_end_or_unload_libhal_with_work_in_flight)
     setenv("HAL_BACKEND", hal_device_get_info(device)->backend, 1);
     unsetenv("HAL_VULKAN_VALIDATION");
     for (size_t i = 0; i < LENGTH(endings); i++) {
+        /* With nothing cached, CPU drivers compile in the background. */
+        if (hal_device_get_info(device)->type == HAL_DEVICE_CPU)
+            setenv("XDG_CACHE_HOME", test_scratch_path(endings[i]), 1);
         const char *arguments[] = {test_path("share/hal-tests/guest"), test_path("lib/libhal.so"),
                                    endings[i], nullptr};
         pid_t child;
