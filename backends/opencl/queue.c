@@ -142,10 +142,9 @@ hal_status queue_dispatch(hal_plugin_queue *queue, const hal_launch *launch)
     return status;
 }
 
-hal_status queue_wait(hal_plugin_queue *queue, hal_plugin_queue *other, uint64_t value)
+hal_status queue_wait(hal_plugin_queue *, hal_plugin_queue *, uint64_t)
 {
     /* What was flushed is ahead in the native queue already. */
-    (void)queue, (void)other, (void)value;
     return HAL_OK;
 }
 

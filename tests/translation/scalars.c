@@ -61,6 +61,8 @@ static void reals(struct trial *trial, uint64_t a_bits, uint64_t b_bits, uint64_
     long double sine_error = width == 16 ? 0x1p-7L : 0x1p-11L;
     long double log_error = width == 16 ? 0x1p-7L : 0x1p-21L;
     long double arc_ulps = width == 16 ? 5 : 4096, exp_ulps = width == 16 ? 1 : 3;
+    /* Without AVX-512, lavapipe rounds a double's ties toward zero. */
+    bool misrounds_ties = width == 64 && is_lavapipe(trial->device);
 #define ROUNDED(x) real_ulp(width, x)
 #define ULPS(n, x) ((n) * real_ulp(MIN(width, 32), x))
 #define LOG_ERROR(x, r) ((x) >= 0.5L && (x) <= 2 ? log_error : ULPS(3, r))
