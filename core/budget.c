@@ -12,7 +12,7 @@ const hal_budget *budget_exceeded(const hal_device *device, const hal_budget *na
     return size > device->budget.limit - device->budget.used ? &device->budget : nullptr;
 }
 
-hal_status budget_refuse(const hal_budget *budget, uint64_t size)
+void budget_explain_refusal(const hal_budget *budget, uint64_t size)
 {
     const hal_buffer *largest[HOLDERS_NAMED + 1], *buffer;
     size_t count = 0;
@@ -33,7 +33,6 @@ hal_status budget_refuse(const hal_budget *budget, uint64_t size)
     for (size_t i = 0; i < count; i++)
         error_append("%s \"%s\" (%" PRIu64 " bytes)", i ? "," : "; the largest holders are",
                      buffer_label(largest[i]), largest[i]->size);
-    return HAL_ERROR_OVER_BUDGET;
 }
 
 static void charge(hal_budget *budget, uint64_t size)

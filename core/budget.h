@@ -18,7 +18,7 @@ struct hal_budget {
 const hal_budget *budget_exceeded(const hal_device *device, const hal_budget *named, uint64_t size);
 
 /* Drafts the refusal of a request, with the largest holders. */
-hal_status budget_refuse(const hal_budget *budget, uint64_t size);
+void budget_explain_refusal(const hal_budget *budget, uint64_t size);
 
 void budget_charge(hal_device *device, hal_budget *named, uint64_t size);
 void budget_refund(hal_device *device, hal_budget *named, uint64_t size);

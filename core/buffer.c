@@ -113,8 +113,10 @@ static hal_status allocate(hal_device *device, const hal_buffer_desc *desc,
             TRY(device_poll(device));
             continue;
         }
-        if (exceeded && !pending)
-            return budget_refuse(exceeded, desc->size);
+        if (exceeded && !pending) {
+            budget_explain_refusal(exceeded, desc->size);
+            return HAL_ERROR_OVER_BUDGET;
+        }
         if (!exceeded && pending <= PENDING_LIMIT) {
             hal_status status = grow(pool, request, allocation);
             if (status != HAL_ERROR_OUT_OF_MEMORY || !pending)

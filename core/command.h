@@ -8,6 +8,7 @@
 
 #define BOTH_STAGES (HAL_STAGE_DISPATCH | HAL_STAGE_TRANSFER)
 
+/* NOLINTNEXTLINE(cert-int09-c): it goes on from hal_command_type */
 enum command_type {
     COMMAND_DISPATCH = HAL_COMMAND_DISPATCH,
     COMMAND_UPLOAD = HAL_COMMAND_UPLOAD,

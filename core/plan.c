@@ -173,7 +173,7 @@ hal_status plan_build(struct plan *plan, const hal_device *device, struct node *
     struct builder builder = {.plan = plan, .local_capacity = 1};
     uint32_t most_commands = 1;
     for (uint32_t i = 0; i < node_count; i++) {
-        most_commands += nodes[i]->pattern_bytes ? FILL_PART_COUNT : 1;
+        most_commands += nodes[i]->type == COMMAND_FILL ? FILL_PART_COUNT : 1;
         builder.local_capacity += 2 * (nodes[i]->desc.buffer_count + nodes[i]->desc.reached_count);
     }
     TRY(reserve_commands(plan, most_commands));

@@ -98,13 +98,13 @@ static int ascending(const void *a, const void *b)
 /* The median is taken of the later half, which leaves the earlier one as the warm-up. */
 static bool measure(struct bench *bench, const struct figure *figure, double *value)
 {
-    double samples[MAX_SAMPLES], began = seconds_now();
+    double samples[MAX_SAMPLES], began = seconds_now(), now = began;
     size_t count = 0;
-    for (double now = began; count < MAX_SAMPLES && (count < 4 || now < began + SECONDS_PER_FIGURE);
-         now += samples[count++]) {
+    while (count < MAX_SAMPLES && (count < 4 || now < began + SECONDS_PER_FIGURE)) {
         if (!succeeded(figure->run(bench)) || !succeeded(hal_queue_wait(bench->queue)))
             return false;
         samples[count] = seconds_now() - now;
+        now += samples[count++];
     }
     qsort(samples + count / 2, count - count / 2, sizeof *samples, ascending);
     double median = samples[count * 3 / 4];

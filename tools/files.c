@@ -36,7 +36,7 @@ static bool read_stream(FILE *file, const char *path, uint64_t limit, char **dat
             return cannot_read(path);
         *data = grown;
         *size += fread(grown + *size, 1, room - *size, file);
-        if (*size < room)
+        if (ferror(file) || feof(file))
             return !ferror(file) || cannot_read(path);
         expected = room > limit ? room : MIN(2 * room, limit);
     }
@@ -136,7 +136,8 @@ static FILE *open_temporary(struct output *output)
 bool output_write(struct output *output, const void *header, size_t header_size, const void *data,
                   size_t size)
 {
-    FILE *file = output->kind == OUTPUT_STDOUT           ? stdout
+    bool opens = output->kind != OUTPUT_STDOUT;
+    FILE *file = !opens                                  ? stdout
                  : output->kind == OUTPUT_DEVICE_OR_PIPE ? fopen(output->name, "wb")
                                                          : open_temporary(output);
     if (!file)
@@ -147,7 +148,7 @@ bool output_write(struct output *output, const void *header, size_t header_size,
                fwrite(data, 1, size, file) == size && fflush(file) == 0 &&
                (output->kind != OUTPUT_OLD_FILE || fsync(fileno(file)) == 0)) ||
               cannot_write(output);
-    if (output->kind != OUTPUT_STDOUT && fclose(file) != 0 && ok)
+    if (opens && fclose(file) != 0 && ok)
         return cannot_write(output);
     return ok;
 }

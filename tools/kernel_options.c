@@ -69,6 +69,8 @@ void kernel_take_option(struct kernel_options *kernel, int option, char *value)
     case OPTION_UNCHECKED:
         desc->flags |= HAL_PIPELINE_UNCHECKED;
         break;
+    default:
+        break;
     }
 }
 

@@ -120,8 +120,8 @@ hal_status span_unmap(hal_plugin_device *device, const hal_span *span, hal_acces
 hal_status span_advise(hal_plugin_device *device, const hal_span *span, hal_advice advice,
                        hal_plugin_device *location)
 {
-    static_assert((int)HAL_ADVICE_SET_READ_MOSTLY == CU_MEM_ADVISE_SET_READ_MOSTLY &&
-                      (int)HAL_ADVICE_UNSET_ACCESSED_BY == CU_MEM_ADVISE_UNSET_ACCESSED_BY,
+    static_assert((CUmem_advise)HAL_ADVICE_SET_READ_MOSTLY == CU_MEM_ADVISE_SET_READ_MOSTLY &&
+                      (CUmem_advise)HAL_ADVICE_UNSET_ACCESSED_BY == CU_MEM_ADVISE_UNSET_ACCESSED_BY,
                   "the hints are numbered as CUDA's are");
     /* Only such a device may be named as a location. */
     if (location && !location->adapter->concurrent_managed)

@@ -62,7 +62,7 @@ static WGPUAdapter find_adapter(const device_id *wanted, device_id *opened)
         FAIL("more than %d adapters", MAX_DEVICES);
     wgpuInstanceEnumerateAdapters(instance, nullptr, adapters);
     for (size_t i = 0; i < count; i++) {
-        WGPUAdapterInfo info = {};
+        WGPUAdapterInfo info = {.adapterType = WGPUAdapterType_Unknown};
         wgpuAdapterGetInfo(adapters[i], &info);
         snprintf(found[i].name, sizeof found->name, "%.*s", (int)info.device.length,
                  info.device.data);

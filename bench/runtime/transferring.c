@@ -19,13 +19,13 @@ static transfer transfer_begin(const task *given)
     /* Kept from one workload to the next: touching new pages takes longer than the transfers. */
     static uint8_t *source, *copy;
     static uint64_t capacity;
-    if (given->size > capacity) {
+    if (!source || given->size + given->skew > capacity) {
         free(source);
         free(copy);
-        capacity = given->size;
-        source = allocate(capacity + given->skew);
-        copy = allocate(capacity + given->skew);
-        random_fill(&(uint64_t){1}, source, capacity + given->skew);
+        capacity = given->size + given->skew;
+        source = allocate(capacity);
+        copy = allocate(capacity);
+        random_fill(&(uint64_t){1}, source, capacity);
     }
     static uint8_t run_count;
     transfer begun = {

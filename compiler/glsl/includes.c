@@ -96,13 +96,13 @@ static const char *match(const char *at, const char *word)
 static const char *skip_blanks_and_comments(const char *at)
 {
     for (;;) {
-        const char *after;
+        const char *after = match(at, "/*");
         if (*at && strchr(" \t\v\f", *at)) {
             at = advance(at);
         } else if (match(at, "//")) {
             while (*at && !newline_size(at))
                 at = advance(at);
-        } else if ((after = match(at, "/*"))) {
+        } else if (after) {
             for (at = after; *at && !(after = match(at, "*/"));)
                 at = advance(at);
             at = *at ? after : at;

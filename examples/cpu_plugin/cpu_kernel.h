@@ -17,6 +17,7 @@ struct cpu_group {
 
 typedef void cpu_kernel(const struct cpu_group *group);
 
+/* NOLINTNEXTLINE(misc-use-internal-linkage): the plugin looks a kernel up by its name */
 #define CPU_KERNEL(name) [[gnu::visibility("default")]] void name(const struct cpu_group *group)
 
 #endif

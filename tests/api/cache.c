@@ -169,6 +169,7 @@ PLUGIN_TEST(cache, the_same_text_in_another_folder_has_other_includes, "")
 static void damage(const char *path, off_t tenths, bool cut)
 {
     int file = open(path, O_RDWR);
+    cr_assert(file >= 0);
     off_t at = (lseek(file, 0, SEEK_END) - 1) * tenths / 10;
     uint8_t byte = 0;
     cr_assert(pread(file, &byte, 1, at) == 1);
@@ -265,6 +266,7 @@ Test(cache, its_size_is_capped_and_other_files_are_spared)
 static bool is_mapped(const char *library)
 {
     FILE *maps = fopen("/proc/self/maps", "r");
+    cr_assert(maps);
     char line[4096];
     bool found = false;
     while (!found && fgets(line, sizeof line, maps))

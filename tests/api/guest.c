@@ -46,7 +46,7 @@ int main(int argc, char **argv)
     if (!library)
         return 2;
     if (!start_work(library)) {
-        fprintf(stderr, "%s\n", ((typeof(hal_last_error) *)dlsym(library, "hal_last_error"))());
+        fprintf(stderr, "%s\n", CALL(hal_last_error));
         return 1;
     }
     if (strcmp(argv[2], "exit") == 0)

@@ -40,6 +40,7 @@ BACKEND_TEST(process, may_end_or_unload_libhal_with_work_in_flight)
 static uint64_t count_entries(const char *path)
 {
     DIR *folder = opendir(path);
+    cr_assert(folder);
     uint64_t count = 0;
     while (readdir(folder))
         count++;
@@ -107,6 +108,7 @@ static uint64_t count_copy_threads(void)
 
     uint64_t count = 0;
     DIR *tasks = opendir("/proc/self/task");
+    cr_assert(tasks);
     for (const struct dirent *task; (task = readdir(tasks));) {
         char text[8192] = "";
         FILE *file = fopen(test_format("/proc/self/task/%s/status", task->d_name), "r");

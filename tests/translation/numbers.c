@@ -9,7 +9,7 @@ uint64_t low_bits(uint64_t bits, unsigned width)
 
 int64_t sign_extend(uint64_t bits, unsigned width)
 {
-    uint64_t sign = width ? UINT64_C(1) << (width - 1) : 0;
+    uint64_t all = low_bits(UINT64_MAX, width), sign = all ^ all >> 1;
     return (int64_t)((low_bits(bits, width) ^ sign) - sign);
 }
 

@@ -174,6 +174,7 @@ static void device_close(hal_plugin_device *device)
 #define TABLE_BARRIER queue_barrier
 #endif
 
+/* NOLINTNEXTLINE(misc-use-internal-linkage) */
 [[gnu::visibility("default")]] const hal_compute_device TABLE_NAME = {
     .abi_major = TABLE_ABI_MAJOR,
     .size = TABLE_SIZE,
