@@ -43,6 +43,18 @@ hal_status bytes_copy(const void *data, size_t size, struct bytes *copy)
     return HAL_OK;
 }
 
+/* Code that was pasted from a page has no-break spaces. Those in quotes are meant. */
+static void make_blanks_plain(char *text)
+{
+    for (bool quoted = false; *text; text++) {
+        if (text[0] == '\r' && text[1] != '\n')
+            *text = '\n';
+        else if (!quoted && text[0] == '\xC2' && text[1] == '\xA0')
+            text[0] = text[1] = ' ';
+        quoted = *text != '\n' && quoted != (*text == '"');
+    }
+}
+
 hal_status bytes_to_text(struct bytes *bytes, const char *name)
 {
     if (strncmp(bytes->data, "\xEF\xBB\xBF", 3) == 0) {
@@ -54,6 +66,7 @@ hal_status bytes_to_text(struct bytes *bytes, const char *name)
         bytes->size--;
     REQUIRE(strlen(bytes->data) == bytes->size,
             "%s holds NUL bytes, so it is binary or UTF-16: text must be saved as UTF-8", name);
+    make_blanks_plain(bytes->data);
     return HAL_OK;
 }
 

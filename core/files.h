@@ -12,7 +12,7 @@ struct bytes {
 
 hal_status bytes_copy(const void *data, size_t size, struct bytes *copy);
 
-/* Drops a byte-order mark, and refuses what is not text. */
+/* Drops a byte-order mark, makes blanks plain, and refuses what is not text. */
 hal_status bytes_to_text(struct bytes *bytes, const char *name);
 
 hal_status file_read(const char *path, size_t size_limit, struct bytes *contents);

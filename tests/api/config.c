@@ -143,6 +143,7 @@ Test(config, files_as_people_save_them)
         "\xef\xbb\xbf# first\r\n\r\n[one]\r\nlibrary = lib.so\r\ndevices = cpu:Mine",
         "  [one]\n    library = lib.so\n\t\tdevices\t=\tcpu:Mine  \n",
         "; a comment\n[one] ; too\n  # more\nlibrary=lib.so ; and here\ndevices=cpu:Mine\n\n\n",
+        "[one]\rlibrary =\u00a0lib.so\u00a0\r\u00a0devices = cpu:Mine\r",
         "[One]\nLibrary = lib.so\nDEVICES = cpu:Mine\n",
         "[ one ]\ndevices = cpu:Mine\nlibrary = lib.so",
     };

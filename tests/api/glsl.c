@@ -66,6 +66,13 @@ BACKEND_CASE(glsl, files_as_people_save_them)
     write_as_on_windows("mes noyaux é/scale.h", "// échelle\n#define SCALE \\\n 3\n");
     const char *path = write_as_on_windows("mes noyaux é/un noyau.comp", configured_comp);
     ASSERT_EQ(word_from(device, (hal_pipeline_desc){.path = path}, 0), 30);
+
+    write_text("pasted/a\u00a0b.h", "#define\u00a0SEVEN 7\r");
+    path = write_text("pasted/kernel.comp",
+                      "#version 450\r#include \"a\u00a0b.h\"\r"
+                      "layout(binding = 0)\u00a0buffer To { uint to[]; }; // all of it\r"
+                      "void main() {\r\u00a0\u00a0to[0] = SEVEN;\r}\r");
+    ASSERT_EQ(word_from(device, (hal_pipeline_desc){.path = path}, 0), 7);
 }
 
 BACKEND_CASE(glsl, specialization_constants)
