@@ -75,8 +75,8 @@ function(bench_add_kernel target path)
 endfunction()
 
 add_executable(bench_runtime
-  runtime/allocating.c runtime/dispatching.c runtime/main.c runtime/mapping.c runtime/scaling.c
-  runtime/solving.c runtime/tiny.c runtime/transferring.c)
+  runtime/allocating.c runtime/commanding.c runtime/dispatching.c runtime/main.c runtime/mapping.c
+  runtime/scaling.c runtime/solving.c runtime/tiny.c runtime/transferring.c)
 target_link_libraries(bench_runtime PRIVATE bench_harness Threads::Threads)
 target_compile_definitions(bench_runtime PRIVATE BENCH_HAS_WGPU=$<TARGET_EXISTS:bench_wgpu>)
 bench_add_kernel(bench_runtime runtime/tiny)

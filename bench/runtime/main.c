@@ -20,7 +20,8 @@ typedef enum workload_kind {
     REPLAYING,
     SOLVING,
     ALLOCATING,
-    TRANSFERRING
+    TRANSFERRING,
+    COMMANDING
 } workload_kind;
 
 #define MAX_SIZES 10
@@ -71,6 +72,7 @@ static const workload workloads[] = {
     {"pipelines", run_pipelines, DISPATCHING, .sweep = {1, 1000}},
     {"views", run_views, DISPATCHING, .sweep = {10, 100000}},
     {"threads", run_threads, DISPATCHING, .sweep = {1, 4, 16}},
+    {"command", run_command, COMMANDING, .sweep = {4100, 50000004}},
     {"start", nullptr, DISPATCHING, .size = 0},
 };
 
@@ -130,8 +132,9 @@ static figure run_item(const contender *api, size_t index, void *context)
     if ((next->work->kind == SOLVING && (!strcmp(name, "opencl") || !strcmp(name, "wgpu"))) ||
         (next->size > LARGEST_ON_CPU && !run->running->device.is_gpu))
         return (figure){.state = FIGURE_ABSENT};
-    return next->work->run(&(task){api, run->chosen.seconds, next->size,
-                                   run->chosen.variant ? SKEW : 0, run->running_facts[index]});
+    return next->work->run(&(task){api, run->running->request.backend, run->chosen.seconds,
+                                   next->size, run->chosen.variant ? SKEW : 0,
+                                   run->running_facts[index]});
 }
 
 static void enter(session *run, backend on, size_t who, const char *name)
@@ -197,7 +200,8 @@ static void add_rows(table *to, const session *run, backend on)
         const bool as_rate = shown->work->kind == TRANSFERRING && shown->size >= 1 << 20;
         row *line = table_add(to, backend_names[on], shown->name,
                               as_rate ? (unit){"GB/s", (double)shown->size * 1e-9, true}
-                                      : (unit){"us", 1e6, false});
+                              : shown->work->kind == COMMANDING ? (unit){"ms", 1e3, false}
+                                                                : (unit){"us", 1e6, false});
         for (size_t who = 0; who < CONTENDER_COUNT; who++) {
             line->figures[who] = (who == WGPU ? run->wgpu[on] : &own[who])->figures[i];
             memcpy(line->facts[who], run->facts[on][who][i], sizeof line->facts[who]);

@@ -7,6 +7,7 @@
 
 typedef struct task {
     const contender *api;
+    const char *backend;
     double seconds;
     uint64_t size; /* in bytes, or the count that a workload varies */
     uint64_t skew; /* an offset on both sides of a transfer */
@@ -37,6 +38,7 @@ figure run_fill(const task *given);
 figure run_map(const task *given);
 figure run_managed(const task *given);
 figure run_prefetched(const task *given);
+figure run_command(const task *given);
 
 /* One job, for a process that has just opened its device. */
 void run_first_job(const contender *api, void *context);

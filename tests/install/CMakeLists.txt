@@ -7,6 +7,11 @@ foreach(way moved plugin deb fetch)
                                                  ENVIRONMENT CC=${CMAKE_C_COMPILER})
 endforeach()
 
+# Built here too, for the strict warnings and the linter.
+add_library(consumer OBJECT consumer/embedded.c)
+target_link_libraries(consumer PRIVATE hal::hal)
+hal_add_kernels(consumer consumer/answer.comp DEFINES TENS=4)
+
 set(compiler ${CMAKE_C_COMPILER})
 foreach(folder IN LISTS CUDAToolkit_INCLUDE_DIRS)
   list(APPEND compiler -isystem ${folder})

@@ -33,7 +33,7 @@ use_with_cmake() {
     cp "$root/examples/vector_add.c" consumer/
     local included="consumer/shared \$code/ones.glsl"
     mkdir "$(dirname "$included")"
-    echo 'const uint ONES = 2;' >"$included"
+    mv consumer/ones.glsl "$included"
     cmake -S consumer -B built "$@" >/dev/null
     cmake --build built --parallel "$(nproc)" >/dev/null
     expect "$(built/vector_add)" "11 22 33"

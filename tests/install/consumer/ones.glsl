@@ -1,0 +1,1 @@
+const uint ONES = 2;
