@@ -25,7 +25,8 @@ struct hal_plugin_device {
     const struct adapter *adapter;
     const hal_device_info *info;
     CUcontext context;
-    CUstream side; /* for attaching managed memory */
+    CUstream side;                       /* for attaching managed memory */
+    hal_plugin_memory *attached_to_host; /* since it was made, and no kernel has run since */
 
     /* The kernel of transfers.ptx, once a graph has needed it. */
     CUmodule transfers;
@@ -36,9 +37,11 @@ struct hal_plugin_device {
     uint64_t anchor_time;
 };
 
-/* Only for managed memory that the host may not touch while kernels run. */
+/* Only for managed memory whose attachment changes. */
 struct hal_plugin_memory {
     uint32_t map_count;
+    CUdeviceptr address;
+    hal_plugin_memory *next; /* in attached_to_host */
 };
 
 struct hal_plugin_kernel {
@@ -109,6 +112,7 @@ hal_status block_wrap(hal_plugin_device *device, const hal_native_memory *native
                       uint64_t *offset);
 hal_status span_map(hal_plugin_device *device, const hal_span *span, hal_access access);
 hal_status span_unmap(hal_plugin_device *device, const hal_span *span, hal_access access);
+hal_status attach_for_kernels(hal_plugin_device *device);
 hal_status span_advise(hal_plugin_device *device, const hal_span *span, hal_advice advice,
                        hal_plugin_device *location);
 

@@ -197,6 +197,7 @@ hal_status graph_update(hal_plugin_device *device, hal_plugin_graph *graph, uint
 hal_status graph_launch(hal_plugin_queue *queue, hal_plugin_graph *graph)
 {
     IN_CONTEXT(queue->device);
+    TRY(attach_for_kernels(queue->device));
     return CU(GraphLaunch, graph->executable, queue->stream);
 }
 

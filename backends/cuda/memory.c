@@ -17,21 +17,27 @@ hal_status memory_info(hal_plugin_device *device, uint64_t *free_size, uint64_t 
 static hal_status allocate_managed(hal_plugin_device *device, hal_block *block)
 {
     bool concurrent = device->adapter->concurrent_managed;
-    if (!concurrent) {
+    bool to_host = concurrent && (block->flags & HAL_BLOCK_ATTACH_HOST);
+    if (!concurrent || to_host) {
         if (!device->side)
             TRY(CU(StreamCreate, &device->side, CU_STREAM_NON_BLOCKING));
         block->memory = calloc(1, sizeof *block->memory);
         if (!block->memory)
             return FAIL_NO_MEMORY();
+    }
+    if (!concurrent) {
         block->atom_size = block->size;
         block->flags |= HAL_BLOCK_EXCLUSIVE_MAP;
     }
     CUdeviceptr address = 0;
-    bool to_host = concurrent && (block->flags & HAL_BLOCK_ATTACH_HOST);
     hal_status status = CU(MemAllocManaged, &address, block->size,
                            to_host ? CU_MEM_ATTACH_HOST : CU_MEM_ATTACH_GLOBAL);
-    if (status != HAL_OK)
+    if (status != HAL_OK) {
         free(block->memory);
+    } else if (to_host) {
+        *block->memory = (hal_plugin_memory){.address = address, .next = device->attached_to_host};
+        device->attached_to_host = block->memory;
+    }
     block->address = address;
     block->host = (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
     return status;
@@ -63,6 +69,13 @@ void block_free(hal_plugin_device *device, const hal_block *block)
         cu.MemFreeHost(block->host);
     else
         cu.MemFree(block->address);
+    for (hal_plugin_memory **link = &device->attached_to_host; block->memory && *link;
+         link = &(*link)->next) {
+        if (*link == block->memory) {
+            *link = block->memory->next;
+            break;
+        }
+    }
     free(block->memory);
 }
 
@@ -96,25 +109,35 @@ hal_status block_wrap(hal_plugin_device *device, const hal_native_memory *native
     return HAL_OK;
 }
 
-static hal_status attach(hal_plugin_device *device, const hal_block *block, CUmemAttach_flags where)
+static hal_status attach(hal_plugin_device *device, CUdeviceptr address, CUmemAttach_flags where)
 {
     IN_CONTEXT(device);
-    TRY(CU(StreamAttachMemAsync, device->side, block->address, 0, where));
+    TRY(CU(StreamAttachMemAsync, device->side, address, 0, where));
     return CU(StreamSynchronize, device->side);
+}
+
+/* With concurrent access, kernels may use memory that is attached to the host. But
+ * compute-sanitizer stops them. */
+hal_status attach_for_kernels(hal_plugin_device *device)
+{
+    for (; device->attached_to_host; device->attached_to_host = device->attached_to_host->next)
+        TRY(attach(device, device->attached_to_host->address, CU_MEM_ATTACH_GLOBAL));
+    return HAL_OK;
 }
 
 hal_status span_map(hal_plugin_device *device, const hal_span *span, hal_access)
 {
     if (span->block->memory->map_count == 0)
-        TRY(attach(device, span->block, CU_MEM_ATTACH_HOST));
+        TRY(attach(device, span->block->address, CU_MEM_ATTACH_HOST));
     span->block->memory->map_count++;
     return HAL_OK;
 }
 
 hal_status span_unmap(hal_plugin_device *device, const hal_span *span, hal_access)
 {
-    return --span->block->memory->map_count ? HAL_OK
-                                            : attach(device, span->block, CU_MEM_ATTACH_GLOBAL);
+    return --span->block->memory->map_count
+               ? HAL_OK
+               : attach(device, span->block->address, CU_MEM_ATTACH_GLOBAL);
 }
 
 hal_status span_advise(hal_plugin_device *device, const hal_span *span, hal_advice advice,

@@ -68,6 +68,7 @@ hal_status queue_prefetch(hal_plugin_queue *queue, const hal_span *span, bool to
 hal_status queue_dispatch(hal_plugin_queue *queue, const hal_launch *launch)
 {
     IN_CONTEXT(queue->device);
+    TRY(attach_for_kernels(queue->device));
     struct arguments arguments;
     kernel_arguments(launch, &arguments);
     const CUDA_KERNEL_NODE_PARAMS_v2 *node = &arguments.node;

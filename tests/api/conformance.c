@@ -5,6 +5,7 @@
 
 #include <conformance.h>
 #include <hal/plugin.h>
+#include <unistd.h>
 
 TestSuite(conformance, .init = test_isolate);
 
@@ -76,7 +77,17 @@ FALLBACK_TEST(vulkan, bare_1_1,
 FALLBACK_TEST(vulkan, extended_1_1, "version = 1.1")
 FALLBACK_TEST(opencl, version_1_2, "version = 1.2")
 FALLBACK_TEST(opencl, coarse_svm, "without = fine_grained_svm")
-FALLBACK_TEST(cuda, version_12_0, "version = 12.0")
+
+/* A driver of 12.0 would pass over the NVRTC of CUDA 13, which may be the only one. */
+static const char *naming_newer_nvrtc(void)
+{
+    const char *toolkit = getenv("CUDA_HOME");
+    const char *path =
+        test_format("%s/lib64/libnvrtc.so.13", toolkit ? toolkit : "/usr/local/cuda");
+    return access(path, R_OK) == 0 ? test_format("nvrtc = %s", path) : "";
+}
+
+FALLBACK_TEST(cuda, version_12_0, test_format("version = 12.0\n%s", naming_newer_nvrtc()))
 FALLBACK_TEST(cuda, exclusive_managed_memory, "without = concurrent_managed_access")
 
 static void choose_cpu_plugin(void)
