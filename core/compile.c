@@ -230,9 +230,13 @@ hal_status compile_translate(const struct compiler_request *request,
     return status;
 }
 
-static hal_device_info generic_target(enum compiler_format format)
+static hal_device_info generic_target(enum compiler_format format, uint32_t wanted_subgroup_size)
 {
+    /* Only subgroups of 1 run on every OpenCL device. */
     uint32_t subgroup_size = format == COMPILER_OPENCL ? 1 : 32;
+    if (format != COMPILER_CUDA && is_power_of_two(wanted_subgroup_size))
+        subgroup_size =
+            (uint32_t)min_u64(wanted_subgroup_size, format == COMPILER_OPENCL ? 32 : 128);
     hal_device_info target = {
         .name = "the generic target",
         .features = HAL_FEATURE_F64 | HAL_FEATURE_INT64 | HAL_FEATURE_ATOMIC_INT64,
@@ -261,7 +265,7 @@ static hal_status compile_source(const struct cache *cache, const hal_pipeline_d
 {
     enum compiler_format parsed;
     TRY(parse_format(format, &parsed));
-    hal_device_info generic = generic_target(parsed);
+    hal_device_info generic = generic_target(parsed, desc->subgroup_size);
     if (!target)
         target = &generic;
     if (target == &generic && parsed == COMPILER_SPIRV &&

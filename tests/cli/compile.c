@@ -39,6 +39,20 @@ Test(compile, translates_spirv)
     assert_failure(HAL("compile", "saxpy.spv", "--to", "cuda", "--entry", "other"), 1, "other");
 }
 
+Test(compile, a_required_subgroup_size_shapes_the_target)
+{
+    write_text("quads.comp", "#version 450\n#extension GL_KHR_shader_subgroup_clustered : require\n"
+                             "layout(local_size_x = 64) in;\n"
+                             "layout(binding = 0) buffer X { uint x[]; };\n"
+                             "void main() { x[0] = subgroupClusteredAdd(x[1], 4); }\n");
+    assert_failure(HAL("compile", "quads.comp", "--to", "opencl"), 1, "subgroup_clustered");
+    struct bytes opencl =
+        assert_success(HAL("compile", "quads.comp", "--to", "opencl", "--subgroup-size", "16")).out;
+    ASSERT_HOLDS(opencl, "_clustered(");
+    assert_success(HAL("compile", "quads.comp", "--to", "spirv", "--subgroup-size", "64"));
+    assert_failure(HAL("compile", "quads.comp", "--to", "cuda", "--subgroup-size", "16"), 1, "32");
+}
+
 Test(compile, bad_kernels_fail_and_keep_the_old_output)
 {
     write_text("old", "kept");
