@@ -146,10 +146,12 @@ static void help(void *context)
 
 static hal_status fill_slot(struct bulk *bulk, struct slot *slot)
 {
-    uint64_t size = min_u64(bulk->chunk_size, bulk->size - bulk->next);
-    TRY(staging_acquire(bulk->queue->device, size, &slot->staged));
+    /* A shorter first chunk lets the others start aligned. */
+    uint64_t lead = (bulk->touch->extent.begin + bulk->next) % COPY_ALIGNMENT;
+    uint64_t size = min_u64(bulk->chunk_size - lead, bulk->size - bulk->next);
+    struct touch part = touch_part(bulk->touch, bulk->next, size);
+    TRY(staging_acquire_for(bulk->queue->device, &part, &slot->staged));
     slot->start = atomic_fetch_add(&bulk->next, size);
-    struct touch part = touch_part(bulk->touch, slot->start, size);
     hal_status status = part.writes ? HAL_OK : staging_download(bulk->queue, slot->staged, &part);
     if (status == HAL_OK)
         slot->state = part.writes ? OFFERED : ARRIVING;

@@ -42,18 +42,30 @@ static hal_status allocate(hal_device *device, uint64_t size, struct allocation 
     return pool_take(pool, &request, allocation) ? HAL_OK : pool_grow(pool, &request, allocation);
 }
 
-hal_status staging_acquire(hal_device *device, uint64_t size, struct staged **staged)
+static hal_status acquire(hal_device *device, uint32_t lead, uint64_t size, struct staged **staged)
 {
     struct allocation allocation;
-    TRY(allocate(device, size, &allocation));
+    TRY(allocate(device, lead + size, &allocation));
     *staged = malloc(sizeof **staged);
     if (!*staged) {
         pool_free(&allocation);
         return FAIL_NO_MEMORY();
     }
-    **staged = (struct staged){.allocation = allocation, .size = size};
+    **staged = (struct staged){.allocation = allocation, .lead = lead, .size = size};
     device->pools[STAGING_POOL].stats.used += size;
     return HAL_OK;
+}
+
+hal_status staging_acquire(hal_device *device, uint64_t size, struct staged **staged)
+{
+    return acquire(device, 0, size, staged);
+}
+
+hal_status staging_acquire_for(hal_device *device, const struct touch *touch,
+                               struct staged **staged)
+{
+    struct extent extent = touch->extent;
+    return acquire(device, extent.begin % COPY_ALIGNMENT, extent.end - extent.begin, staged);
 }
 
 void staging_release(struct staged *staged)

@@ -5,9 +5,13 @@
 #include "hazards.h"
 #include "pool.h"
 
+/* A device may copy many times faster between addresses that are multiples of this. */
+#define COPY_ALIGNMENT 64
+
 struct staged {
     struct staged *next;
     struct allocation allocation;
+    uint32_t lead; /* unused bytes at the start of the allocation */
     uint64_t size;
     uint64_t command;
     bool holds_groups; /* a struct guarded_groups, to be looked at once the command has finished */
@@ -28,16 +32,21 @@ struct staging_queue {
 
 /* May wait, since staging memory is bounded. */
 hal_status staging_acquire(hal_device *device, uint64_t size, struct staged **staged);
+/* The same, for a transfer of these bytes. The two sides start equally far past an alignment. */
+hal_status staging_acquire_for(hal_device *device, const struct touch *touch,
+                               struct staged **staged);
 void staging_release(struct staged *staged);
-
-static inline void *staged_data(const struct staged *staged)
-{
-    return (char *)staged->allocation.block->native.host + staged->allocation.offset;
-}
 
 static inline hal_span staged_span(const struct staged *staged)
 {
-    return (hal_span){&staged->allocation.block->native, staged->allocation.offset, staged->size};
+    return (hal_span){&staged->allocation.block->native, staged->allocation.offset + staged->lead,
+                      staged->size};
+}
+
+static inline void *staged_data(const struct staged *staged)
+{
+    hal_span span = staged_span(staged);
+    return (char *)span.block->host + span.offset;
 }
 
 /* Record a command between staging memory and a buffer. May wait. An upload takes `staged` over,

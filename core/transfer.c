@@ -29,7 +29,7 @@ static hal_status upload_whole(const struct transfer *transfer)
 {
     hal_device *device = transfer->queue->device;
     struct staged *staged;
-    TRY(staging_acquire(device, transfer->size, &staged));
+    TRY(staging_acquire_for(device, &transfer->touch, &staged));
     if (transfer->size > 16 * KIB)
         device_unlock(device);
     memcpy(staged_data(staged), transfer->data, transfer->size);
@@ -40,7 +40,7 @@ static hal_status upload_whole(const struct transfer *transfer)
 
 static hal_status record_download(const struct transfer *transfer, struct staged **staged)
 {
-    TRY(staging_acquire(transfer->queue->device, transfer->size, staged));
+    TRY(staging_acquire_for(transfer->queue->device, &transfer->touch, staged));
     hal_status status = staging_download(transfer->queue, *staged, &transfer->touch);
     if (status != HAL_OK)
         staging_release(*staged);

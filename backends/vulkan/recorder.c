@@ -4,6 +4,10 @@
 #define SETS_PER_POOL 128
 #define DESCRIPTORS_PER_POOL 1024
 
+/* NVIDIA's driver is many times slower at a copy with odd ends, so a long one has them cut off. */
+#define LONG_COPY (128 * KIB)
+#define COPY_ALIGNMENT 64
+
 struct set_pool {
     struct set_pool *next;
     VkDescriptorPool pool;
@@ -129,8 +133,17 @@ void record_copy(struct recorder *recorder, const hal_span *to, const hal_span *
 {
     place_barrier(recorder);
     note_write(recorder, to->block);
-    vkCmdCopyBuffer(recorder->commands, from->block->memory->buffer, to->block->memory->buffer, 1,
-                    &(VkBufferCopy){from->offset, to->offset, to->size});
+    uint64_t head = 0, body = to->size;
+    if (to->size >= LONG_COPY && (to->offset - from->offset) % 4 == 0) {
+        head = -to->offset % COPY_ALIGNMENT;
+        body = (to->size - head) / COPY_ALIGNMENT * COPY_ALIGNMENT;
+    }
+    const uint64_t cuts[] = {0, head, head + body, to->size};
+    for (const uint64_t *cut = cuts; cut < cuts + COUNT_OF(cuts) - 1; cut++)
+        if (cut[0] < cut[1])
+            vkCmdCopyBuffer(
+                recorder->commands, from->block->memory->buffer, to->block->memory->buffer, 1,
+                &(VkBufferCopy){from->offset + cut[0], to->offset + cut[0], cut[1] - cut[0]});
 }
 
 void record_fill(struct recorder *recorder, const hal_span *to, uint32_t pattern)

@@ -78,6 +78,7 @@ void check_large_transfers(struct trial *trial)
         trial_step(trial, "a fill and a copy of %" PRIu64 " bytes", size / 2);
         mirror_fill(trial, buffer, 1, size / 2);
         mirror_copy(trial, buffer, size / 2 + 7, buffer, 2, size / 2);
+        mirror_copy(trial, buffer, 3, buffer, (size / 2 + 256) / 256 * 256 + 3, size / 2);
         mirror_verify(trial, buffer);
         trial_release(trial, buffer.buffer);
         trial_release(trial, buffer.bytes);
