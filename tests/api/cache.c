@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <ftw.h>
+#include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -278,14 +279,12 @@ static bool is_mapped(const char *library)
 /* Another process fills the cache, before this one has loaded anything. */
 static void check_warm_start(const char *backend)
 {
-    pid_t child = fork();
-    if (child == 0) {
-        hal_device *device;
-        hal_pipeline *pipeline;
-        _exit(hal_device_open(&(hal_device_desc){.backend = backend}, &device) != HAL_OK ||
-              hal_pipeline_create(device, &affine, &pipeline) != HAL_OK ||
-              !is_mapped("libhal_compiler.so"));
-    }
+    const char *guest = test_path("share/hal-tests/guest");
+    const char *arguments[] = {"env",    test_format("HAL_BACKEND=%s", backend),
+                               guest,    test_path("lib/libhal.so"),
+                               "return", nullptr};
+    pid_t child;
+    cr_assert(posix_spawnp(&child, "env", nullptr, nullptr, (char **)arguments, environ) == 0);
     int status;
     cr_assert(waitpid(child, &status, 0) == child);
     hal_device *device = test_device_open((hal_device_desc){}, backend);
@@ -295,6 +294,8 @@ static void check_warm_start(const char *backend)
     assert_usable(device);
     cr_assert(!is_mapped("libhal_compiler.so"));
     cr_assert(!is_mapped("libnvrtc"));
+    cr_assert(!is_cached(device, (hal_pipeline_desc){.code = specialized_comp}));
+    cr_assert(is_mapped("libhal_compiler.so"));
     test_device_close(device);
 }
 
