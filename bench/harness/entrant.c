@@ -88,6 +88,25 @@ void entrant_run(entrant *runner, const course *cases)
     }
 }
 
+static figure sum_up_rounds(const entrant *runner, size_t index)
+{
+    double medians[MAX_ROUNDS];
+    for (uint32_t round = 0; round < runner->round_count; round++) {
+        const figure *one = &runner->rounds[round][index];
+        if (one->state != FIGURE_MEASURED)
+            return *one;
+        medians[round] = one->median;
+    }
+    return summarize(medians, runner->round_count);
+}
+
+void entrant_end_round(entrant *runner)
+{
+    memcpy(runner->rounds[runner->round_count++], runner->figures, sizeof runner->figures);
+    for (size_t i = 0; i < MAX_CASES && runner->round_count > 1; i++)
+        runner->figures[i] = sum_up_rounds(runner, i);
+}
+
 bool same_device(const entrant *one, const entrant *other)
 {
     return one->opened && other->opened && device_rank(&one->device, &other->device);

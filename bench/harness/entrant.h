@@ -7,6 +7,7 @@
 #include "measure.h"
 
 #define MAX_CASES 80
+#define MAX_ROUNDS 15
 
 typedef enum backend { BACKEND_CUDA, BACKEND_VULKAN, BACKEND_OPENCL, BACKEND_COUNT } backend;
 extern const char *const backend_names[BACKEND_COUNT];
@@ -20,6 +21,8 @@ typedef struct entrant {
     device_id device;
     size_t next_case;
     figure figures[MAX_CASES];
+    uint32_t round_count;
+    figure rounds[MAX_ROUNDS][MAX_CASES];
 } entrant;
 
 typedef struct course {
@@ -36,6 +39,10 @@ void *shared_zeros(size_t size);
 
 /* After a case that fails, a new child goes on with the next. */
 void entrant_run(entrant *runner, const course *cases);
+
+/* A shared machine's speed drifts by more than most differences, so contenders take turns. This
+ * ends one turn. Each figure then sums up the medians of all turns so far. */
+void entrant_end_round(entrant *runner);
 
 bool same_device(const entrant *one, const entrant *other);
 

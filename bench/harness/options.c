@@ -8,6 +8,7 @@
 
 #define EXIT_USAGE 2
 #define DEFAULT_TIMEOUT 20
+#define DEFAULT_ROUNDS 3
 #define MAX_SECONDS 3600
 
 static const name_list backends = {backend_names, BACKEND_COUNT};
@@ -26,12 +27,13 @@ static void print_help(const program *about)
     print_names(stdout, "  -w, --workloads LIST   of ", about->workloads);
     print_names(stdout, "  -c, --contenders LIST  of ", about->contenders);
     printf("  -s, --seconds S        of samples for each figure (default %g)\n"
+           "  -r, --rounds N         turns that each contender takes (default %d)\n"
            "  -t, --timeout S        after which a figure has failed (default %d)\n"
            "      --%-16s %s\n"
            "      --json             print JSON, with times in seconds\n\n"
            "libhal chooses each backend's device (see HAL_DEVICE), and the others follow it.\n"
            "A missed target is no failure. A wrong result is, and the exit status is then 1.\n",
-           about->seconds, DEFAULT_TIMEOUT, about->variant, about->variant_help);
+           about->seconds, DEFAULT_ROUNDS, DEFAULT_TIMEOUT, about->variant, about->variant_help);
 }
 
 static uint32_t parse_names(char *text, name_list list)
@@ -61,6 +63,15 @@ static double parse_seconds(const char *text)
     return seconds;
 }
 
+static unsigned parse_rounds(const char *text)
+{
+    char *end;
+    const unsigned long rounds = strtoul(text, &end, 10);
+    if (*end || rounds < 1 || rounds > MAX_ROUNDS)
+        errx(EXIT_USAGE, "\"%s\" is not a number of rounds from 1 to %d", text, MAX_ROUNDS);
+    return (unsigned)rounds;
+}
+
 options options_parse(const program *about, int argc, char **argv)
 {
     const struct option known[] = {
@@ -68,6 +79,7 @@ options options_parse(const program *about, int argc, char **argv)
         {"workloads", required_argument, nullptr, 'w'},
         {"contenders", required_argument, nullptr, 'c'},
         {"seconds", required_argument, nullptr, 's'},
+        {"rounds", required_argument, nullptr, 'r'},
         {"timeout", required_argument, nullptr, 't'},
         {about->variant, no_argument, nullptr, 'v'},
         {"json", no_argument, nullptr, 'j'},
@@ -80,8 +92,9 @@ options options_parse(const program *about, int argc, char **argv)
         .contenders = UINT32_MAX,
         .seconds = about->seconds,
         .timeout = DEFAULT_TIMEOUT,
+        .rounds = DEFAULT_ROUNDS,
     };
-    for (int key; (key = getopt_long(argc, argv, "b:w:c:s:t:h", known, nullptr)) != -1;) {
+    for (int key; (key = getopt_long(argc, argv, "b:w:c:s:r:t:h", known, nullptr)) != -1;) {
         switch (key) {
         case 'b':
             parsed.backends = parse_names(optarg, backends);
@@ -95,6 +108,9 @@ options options_parse(const program *about, int argc, char **argv)
             break;
         case 's':
             parsed.seconds = parse_seconds(optarg);
+            break;
+        case 'r':
+            parsed.rounds = parse_rounds(optarg);
             break;
         case 't':
             parsed.timeout = (unsigned)ceil(parse_seconds(optarg));

@@ -24,6 +24,7 @@ typedef struct options {
     bool json;
     double seconds;
     unsigned timeout;
+    unsigned rounds;
 } options;
 
 /* Exits after --help, and with status 2 after wrong usage. */

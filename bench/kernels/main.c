@@ -141,9 +141,10 @@ static void enter(entrant *runner, const char *name, backend on, const device_id
     runner->request = (device_request){backend_names[on], *device, .robust = true};
     entrant_run(runner, &(course){cases.column_count * cases.run->problem_count, problem_name,
                                   run_problem, &cases, cases.run->chosen.timeout, nullptr});
+    entrant_end_round(runner);
 }
 
-static void run_backend(session *run, backend on)
+static void run_backend(session *run, backend on, unsigned round)
 {
     entrant *own = run->entrants[on];
     enter(&own[LIBHAL_ENTRANT], "libhal", on, &(device_id){}, libhal_plan(run, on));
@@ -151,7 +152,7 @@ static void run_backend(session *run, backend on)
     const backend baseline = targets[on].baseline;
     entrant *plain = &run->entrants[baseline][PLAIN_ENTRANT];
     const bool wanted = baseline == on || own[LIBHAL_ENTRANT].device.is_gpu;
-    if (chosen(run->chosen.contenders, PLAIN) && wanted && !plain->name)
+    if (chosen(run->chosen.contenders, PLAIN) && wanted && plain->round_count <= round)
         enter(plain, backend_names[baseline], baseline, &own[LIBHAL_ENTRANT].device,
               (plan){run, PLAIN, 1, nullptr});
 }
@@ -230,15 +231,19 @@ int main(int argc, char **argv)
         problem_solve(&run->problems[slot], &run->given, run->probes[slot]);
     }
 
+    for (unsigned round = 0; round < run->chosen.rounds && run->problem_count > 0; round++)
+        for (backend on = 0; on < BACKEND_COUNT; on++)
+            if (chosen(run->chosen.backends, on) &&
+                (!round || run->entrants[on][LIBHAL_ENTRANT].opened))
+                run_backend(run, on, round);
+
     table tables[] = {{.name = "kernels"}, {.name = "starts", .columns = {"cold", "warm"}}};
     memcpy(tables[0].columns, contender_names, sizeof contender_names);
     for (backend on = 0; on < BACKEND_COUNT; on++) {
         if (!chosen(run->chosen.backends, on))
             continue;
-        if (run->problem_count > 0) {
-            run_backend(run, on);
+        if (run->problem_count > 0)
             add_rows(&tables[0], run, on);
-        }
         run->entrants[on][START_ENTRANT].unlisted = run->problem_count > 0;
         if (chosen(run->chosen.workloads, START_WORKLOAD))
             add_starts(&tables[1], &run->entrants[on][START_ENTRANT], on,

@@ -4,10 +4,12 @@
 #include "workloads.h"
 
 #include <inttypes.h>
+#include <sched.h>
 #include <stdio.h>
 
 #define TRANSFER_SIZE (UINT64_C(256) << 20)
-#define FLOOR 0.9 /* against plain, on CPU drivers and at every size of the sweep */
+#define CPUS_FOR_TARGETS 8
+#define FLOOR 0.9 /* against plain: on CPU drivers, with fewer CPUs, and throughout the sweep */
 
 #define SKEW 3
 #define LARGEST_ON_CPU (UINT64_C(1) << 30)
@@ -147,6 +149,7 @@ static void enter(session *run, backend on, size_t who, const char *name)
     run->running_facts = run->facts[on][who];
     const size_t count = chosen(run->chosen.contenders, who) ? run->item_count : 0;
     entrant_run(runner, &(course){count, item_name, run_item, run, run->chosen.timeout, nullptr});
+    entrant_end_round(runner);
 }
 
 static void run_backend(session *run, backend on)
@@ -160,7 +163,7 @@ static void run_backend(session *run, backend on)
     if (!BENCH_HAS_WGPU || run->chosen.variant || !chosen(run->chosen.contenders, WGPU) ||
         on == BACKEND_OPENCL || !(own[LIBHAL].opened || own[PLAIN].opened))
         return;
-    if (same_device(&own[LIBHAL], &run->entrants[BACKEND_CUDA][WGPU]))
+    if (on != BACKEND_CUDA && same_device(&own[LIBHAL], &run->entrants[BACKEND_CUDA][WGPU]))
         run->wgpu[on] = &run->entrants[BACKEND_CUDA][WGPU];
     else
         enter(run, on, WGPU, "wgpu");
@@ -194,7 +197,10 @@ static void add_rows(table *to, const session *run, backend on)
     const entrant *own = run->entrants[on];
     if (!own[LIBHAL].opened && !own[PLAIN].opened)
         return;
-    const bool sweeping = run->chosen.variant, has_targets = own[LIBHAL].device.is_gpu && !sweeping;
+    cpu_set_t cpus;
+    const bool has_targets = own[LIBHAL].device.is_gpu && !run->chosen.variant &&
+                             sched_getaffinity(0, sizeof cpus, &cpus) == 0 &&
+                             CPU_COUNT(&cpus) >= CPUS_FOR_TARGETS;
     for (size_t i = 0; i < run->item_count; i++) {
         const item *shown = &run->items[i];
         const bool as_rate = shown->work->kind == TRANSFERRING && shown->size >= 1 << 20;
@@ -250,12 +256,16 @@ int main(int argc, char **argv)
     run->chosen = options_parse(&about, argc, argv);
     add_items(run);
 
+    for (unsigned round = 0; round < run->chosen.rounds; round++)
+        for (backend on = 0; on < BACKEND_COUNT; on++)
+            if (chosen(run->chosen.backends, on) && (!round || run->entrants[on][LIBHAL].opened))
+                run_backend(run, on);
+
     table results = {.name = "workloads"};
     memcpy(results.columns, contender_names, sizeof contender_names);
     for (backend on = 0; on < BACKEND_COUNT; on++) {
         if (!chosen(run->chosen.backends, on))
             continue;
-        run_backend(run, on);
         add_rows(&results, run, on);
         if (run->chosen.variant && chosen(run->chosen.workloads, COUNT_OF(workloads) - 1))
             add_starts(&results, run, on);
