@@ -4,8 +4,8 @@
 
 #include "batch.h"
 #include "buffer.h"
+#include "copying.h"
 #include "queue.h"
-#include "streaming.h"
 #include "timeline.h"
 
 #include <sched.h>
@@ -79,7 +79,7 @@ static void copy_chunk(const struct bulk *bulk, char *memory, uint64_t start, ui
     if (bulk->past_caches)
         copy_past_caches(to, from, size);
     else
-        memcpy(to, from, size);
+        copy_bytes(to, from, size);
 }
 
 static char *memory_of(const struct touch *touch)
@@ -100,8 +100,13 @@ void bulk_copy(hal_device *device, const struct touch *touch, char *data)
     uint64_t size = touch->extent.end - touch->extent.begin;
     char *memory = memory_of(touch);
     /* The program's bytes may lie in a persistent mapping of the same buffer. */
-    if (size <= MIN_CHUNK || extents_overlap(host_extent(memory, size), host_extent(data, size))) {
-        memmove(touch->writes ? memory : data, touch->writes ? data : memory, size);
+    bool overlap = extents_overlap(host_extent(memory, size), host_extent(data, size));
+    if (overlap || size <= MIN_CHUNK) {
+        char *to = touch->writes ? memory : data, *from = touch->writes ? data : memory;
+        if (overlap)
+            memmove(to, from, size);
+        else
+            copy_bytes(to, from, size);
         return;
     }
     struct bulk bulk = bulk_of(nullptr, touch, data);

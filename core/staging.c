@@ -1,6 +1,7 @@
 #include "staging.h"
 
 #include "buffer.h"
+#include "copying.h"
 #include "indirect.h"
 #include "timeline.h"
 
@@ -143,7 +144,7 @@ static void drain(hal_queue *queue, struct staged_fifo *fifo, bool deliver)
         fifo->first = staged->next;
         device->download_count -= staged->destination != nullptr;
         if (staged->destination && deliver)
-            memcpy(staged->destination, staged_data(staged), staged->size);
+            copy_bytes(staged->destination, staged_data(staged), staged->size);
         if (staged->holds_groups && deliver)
             indirect_allow(queue, ((struct guarded_groups *)staged_data(staged))->seen);
         staging_release(staged);

@@ -5,6 +5,7 @@
 #include "buffer.h"
 #include "bulk.h"
 #include "claims.h"
+#include "copying.h"
 #include "mapping.h"
 #include "timeline.h"
 
@@ -32,7 +33,7 @@ static hal_status upload_whole(const struct transfer *transfer)
     TRY(staging_acquire_for(device, &transfer->touch, &staged));
     if (transfer->size > 16 * KIB)
         device_unlock(device);
-    memcpy(staged_data(staged), transfer->data, transfer->size);
+    copy_bytes(staged_data(staged), transfer->data, transfer->size);
     if (transfer->size > 16 * KIB)
         device_lock(device);
     return staging_upload(transfer->queue, staged, &transfer->touch);
@@ -58,7 +59,7 @@ static hal_status download_whole(const struct transfer *transfer)
         return status;
     }
     device_unlock(queue->device);
-    memcpy(transfer->data, staged_data(staged), transfer->size);
+    copy_bytes(transfer->data, staged_data(staged), transfer->size);
     device_lock(queue->device);
     staging_release(staged);
     return HAL_OK;

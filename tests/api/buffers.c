@@ -4,6 +4,22 @@
 TestSuite(buffers, .init = test_isolate);
 RUN_CASES_ON_BACKENDS(buffers)
 
+DEVICE_CASE(buffers, host_memory_may_start_anywhere_in_a_page)
+{
+    enum { PAGE = 4096, SIZE = 3 * PAGE + 5 };
+    alignas(PAGE) static uint8_t sent[4 * PAGE], got[4 * PAGE];
+    for (size_t i = 0; i < sizeof sent; i++)
+        sent[i] = (uint8_t)(i % 251 + 1);
+    hal_buffer *buffer = make_buffer(device, (hal_buffer_desc){.size = SIZE, .alignment = PAGE});
+    for (size_t start = 0; start < 40; start++) {
+        memset(got, 0, sizeof got);
+        ASSERT_OK(hal_queue_upload(hal_device_queue(device), buffer, 0, sent + start, SIZE));
+        ASSERT_OK(hal_download(buffer, got + start, SIZE));
+        cr_assert(memcmp(got + start, sent + start, SIZE) == 0 && got[start + SIZE] == 0);
+    }
+    hal_buffer_release(buffer);
+}
+
 DEVICE_CASE(buffers, a_query_describes_a_buffer_and_its_views)
 {
     hal_budget *budget;

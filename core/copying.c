@@ -1,13 +1,30 @@
-#include "streaming.h"
+#include "copying.h"
 
 #include <stdint.h>
 #include <string.h>
 
+#define LINE 64
+#define PAGE 4096
+
+/* Up to this size, glibc does not use the processor's string instruction. */
+#define SHORT_COPY 2048
+
+/* On AMD's Zen 3, that instruction is 13 times slower when the destination lies just past the
+ * source within a page, as malloc()'s large blocks lie just past a buffer. */
+void copy_bytes(void *to, const void *from, size_t size)
+{
+    size_t done = 0, distance = ((uintptr_t)to - (uintptr_t)from) % PAGE;
+    for (; distance > 0 && distance < LINE / 2 && size - done > SHORT_COPY; done += SHORT_COPY) {
+        size_t piece = SHORT_COPY;
+        __asm__("" : "+r"(piece)); /* or the compiler would use that instruction itself */
+        memcpy((char *)to + done, (const char *)from + done, piece);
+    }
+    memcpy((char *)to + done, (const char *)from + done, size - done);
+}
+
 #ifdef __x86_64__
 #include <immintrin.h>
 
-#define LINE 64
-#define PAGE 4096
 /* The processor prefetches within a page, so reading several at once keeps more lines coming. */
 #define STRIDE (4 * PAGE)
 
@@ -38,5 +55,5 @@ void copy_past_caches(char *to, const char *from, size_t size)
         done = head + body;
     }
 #endif
-    memcpy(to + done, from + done, size - done);
+    copy_bytes(to + done, from + done, size - done);
 }
