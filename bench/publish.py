@@ -72,8 +72,9 @@ def backend_table(rows: list[Row], contender: str) -> str:
     """A column for each backend, with libhal's figure and its speed over the baseline."""
     cells: dict[str, dict[str, str]] = {}
     for row in rows:
-        parts = [figure(row, contender, spread=False), speed(row, 0, targets=False)]
-        cells.setdefault(title(row), {})[row["backend"]] = ", ".join(filter(None, parts))
+        own, ratio = figure(row, contender, spread=False), speed(row, 0, targets=False)
+        cell = f"{own} ({ratio})" if own and ratio else own or ratio
+        cells.setdefault(title(row), {})[row["backend"]] = cell
     present = [backend for backend in BACKENDS if any(row["backend"] == backend for row in rows)]
     return table(
         ["", *(BACKENDS[backend] for backend in present)],
@@ -96,7 +97,7 @@ def draw_chart(rows: list[Row], path: Path) -> None:
     axes.axhline(1, color="black", linewidth=0.8)
     axes.set_yscale("log", base=2)
     axes.yaxis.set_major_formatter("{x:g}x")
-    axes.set_xticks(range(len(names)), names)
+    axes.set_xticks(range(len(names)), [name.replace("-", "-\n") for name in names])
     axes.set_ylabel("speed over plain native code")
     axes.spines[["top", "right"]].set_visible(False)
     chart.legend(loc="outside upper center", ncols=len(BACKENDS), frameon=False)
