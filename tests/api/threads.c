@@ -218,6 +218,14 @@ BACKEND_CASE(threads, each_gets_its_own_kernel)
 
 PLUGIN_TEST(threads, kernels_compile_in_parallel, test_format("compilers = %d", THREADS))
 {
+#ifdef __SANITIZE_THREAD__
+    /* glslang is not instrumented, so the guards of its C++ statics go unseen: set them first. */
+    hal_pipeline_desc first = {
+        .code = demanding_comp, .defines = &(hal_define){"GROUP", "64"}, .define_count = 1};
+    hal_code *code;
+    ASSERT_OK(hal_compile(&first, HAL_FORMAT_SPIRV, nullptr, &code));
+    hal_code_release(code);
+#endif
     run_workers((struct worker){.device = device, .job = compile_own_kernel});
     ASSERT_EQ(counters()->most_compilers, THREADS);
 }
