@@ -1,10 +1,9 @@
 /* A libFuzzer target for .npy files. What is read must come back the same from its own header. */
 #include "npy.h"
+#include "libfuzzer.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

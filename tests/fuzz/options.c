@@ -1,5 +1,6 @@
 /* A libFuzzer target for the command line of `hal run`, with one argument on each line. */
 #include "command.h"
+#include "libfuzzer.h"
 #include "run_options.h"
 
 #include <setjmp.h>
@@ -7,8 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static jmp_buf refused;
 

@@ -2,6 +2,7 @@
  * never loaded, and each of its lines that sets a variable does that for a device of the test
  * plugin. */
 #include "core/config.h"
+#include "libfuzzer.h"
 
 #include <hal/hal.h>
 #include <stdio.h>
@@ -9,8 +10,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void keep_quiet(void *, hal_log_level, const char *)
 {

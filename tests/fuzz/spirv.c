@@ -1,12 +1,9 @@
 /* A libFuzzer target for SPIR-V reflection and translation, seeded with the tests' modules. */
+#include "libfuzzer.h"
 #include "spirv/module.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
 static uint32_t word_at(const uint8_t *data, size_t index)
 {
