@@ -10,11 +10,22 @@
 #define SHORT_COPY 2048
 
 /* On AMD's Zen 3, that instruction is 13 times slower when the destination lies just past the
- * source within a page, as malloc()'s large blocks lie just past a buffer. */
+ * source within a page, as malloc()'s large blocks lie just past a buffer. On Intel's processors it
+ * is always the faster way. */
+static bool string_copy_is_slow([[maybe_unused]] const void *to, [[maybe_unused]] const void *from)
+{
+#ifdef __x86_64__
+    size_t distance = ((uintptr_t)to - (uintptr_t)from) % PAGE;
+    return distance > 0 && distance < LINE / 2 && __builtin_cpu_is("amd");
+#else
+    return false;
+#endif
+}
+
 void copy_bytes(void *to, const void *from, size_t size)
 {
-    size_t done = 0, distance = ((uintptr_t)to - (uintptr_t)from) % PAGE;
-    for (; distance > 0 && distance < LINE / 2 && size - done > SHORT_COPY; done += SHORT_COPY) {
+    size_t done = 0;
+    for (; size - done > SHORT_COPY && string_copy_is_slow(to, from); done += SHORT_COPY) {
         size_t piece = SHORT_COPY;
         __asm__("" : "+r"(piece)); /* or the compiler would use that instruction itself */
         memcpy((char *)to + done, (const char *)from + done, piece);
