@@ -13,7 +13,9 @@
 #define DEFERRED_DOWNLOAD_LIMIT MIB
 
 /* Beyond this, the copy engine beats the processor's writes across the bus. */
-#define DIRECT_WRITE_LIMIT (64 * KIB)
+#define DIRECT_WRITE_LIMIT (2 * MIB)
+/* A device is slow to read what is still in a cache. But a driver reads less than this itself. */
+#define SHORTEST_DEVICE_READ (32 * KIB)
 
 struct transfer {
     hal_queue *queue;
@@ -31,11 +33,13 @@ static hal_status upload_whole(const struct transfer *transfer)
     hal_device *device = transfer->queue->device;
     struct staged *staged;
     TRY(staging_acquire_for(device, &transfer->touch, &staged));
-    if (transfer->size > 16 * KIB)
+    if (transfer->size < SHORTEST_DEVICE_READ) {
+        copy_bytes(staged_data(staged), transfer->data, transfer->size);
+    } else {
         device_unlock(device);
-    copy_bytes(staged_data(staged), transfer->data, transfer->size);
-    if (transfer->size > 16 * KIB)
+        copy_past_caches(staged_data(staged), transfer->data, transfer->size);
         device_lock(device);
+    }
     return staging_upload(transfer->queue, staged, &transfer->touch);
 }
 
