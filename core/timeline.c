@@ -13,9 +13,9 @@
 /* Without the plugin's own sleep, naps of this share of the time so far bound the overshoot. */
 #define NAP_DIVISOR 32
 
-/* A batch that took no longer than this is expected to be as quick when it comes again. */
+/* A batch that was waited for no longer than this is expected to be as quick when it comes again.
+ */
 #define BRIEF_NS 100000
-#define BRIEF_LENGTH 8
 
 static void retire_commands(hal_queue *queue, uint64_t last)
 {
@@ -130,12 +130,12 @@ hal_status queue_wait_until(hal_queue *queue, uint64_t command, uint64_t deadlin
     return value > queue->finished_value ? wait_for_value(queue, value, deadline) : HAL_OK;
 }
 
-/* Sums up the held commands, if they are few, plain and all that the queue has to do. Else 0. */
+/* Sums up the held commands, if they are plain and all that the queue has to do. Else 0. */
 static uint64_t describe_brief_batch(hal_queue *queue, uint64_t last)
 {
     if (!queue->device->plugin.finish || tracing || queue->finished_value < queue->flushed_value ||
         queue->issued != queue->device->finished[queue->index] || last <= queue->issued ||
-        last - queue->issued > BRIEF_LENGTH)
+        !queue_has_free_batch(queue))
         return 0;
     uint64_t sum = 1;
     for (uint64_t number = queue->issued + 1; number <= last; number++) {
@@ -154,8 +154,6 @@ static uint64_t describe_brief_batch(hal_queue *queue, uint64_t last)
 static hal_status finish_at_once(hal_queue *queue, uint64_t last)
 {
     hal_device *device = queue->device;
-    TRY(device_usable(device));
-    TRY(device_check(device, queue_issue(queue, last)));
     device_unlock(device);
     hal_status status = device->plugin.finish(queue->native);
     device_lock(device);
@@ -174,6 +172,8 @@ hal_status queue_wait_for_command(hal_queue *queue, uint64_t command)
     if (!batch)
         return queue_wait_until(queue, command, HAL_FOREVER);
     uint64_t *known = &queue->brief_batches[batch % COUNT_OF(queue->brief_batches)];
+    TRY(device_usable(queue->device));
+    TRY(device_check(queue->device, queue_issue(queue, command)));
     uint64_t began = now_ns();
     TRY(*known == batch ? finish_at_once(queue, command)
                         : queue_wait_until(queue, command, HAL_FOREVER));
