@@ -18,7 +18,7 @@ endif()
 
 if(Vulkan_FOUND)
   hal_add_backend(vulkan api.c device.c graph.c instance.c kernel.c memory.c offer.c plugin.c probe.c
-                         queue.c recorder.c)
+                         progress.c queue.c recorder.c)
   target_sources(hal_vulkan PRIVATE visibility.c)
   target_link_libraries(hal_vulkan PRIVATE Vulkan::Vulkan ${CMAKE_DL_LIBS})
 elseif(HAL_BUILD_VULKAN)

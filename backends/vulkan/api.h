@@ -13,7 +13,8 @@
     X(CmdPipelineBarrier)                                                                          \
     X(CmdPushConstants)                                                                            \
     X(CmdPushDescriptorSetWithTemplateKHR)                                                         \
-    X(GetFenceStatus)
+    X(GetSemaphoreCounterValueKHR)                                                                 \
+    X(WaitSemaphoresKHR)
 
 #define DEBUG_FUNCTIONS(X)                                                                         \
     X(CmdBeginDebugUtilsLabelEXT)                                                                  \

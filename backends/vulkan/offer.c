@@ -21,7 +21,8 @@ static const struct extension_entry {
     VkStructureType kind;
 } extensions[] = {
     [EXT_PUSH_DESCRIPTOR] = {.name = "VK_KHR_push_descriptor", NEVER},
-    [EXT_TIMELINE] = {"VK_KHR_timeline_semaphore", V1_2,
+    /* Always as an extension, so that its functions have one name. */
+    [EXT_TIMELINE] = {"VK_KHR_timeline_semaphore", NEVER,
                       STRUCT(timeline, TIMELINE_SEMAPHORE_FEATURES)},
     [EXT_ROBUSTNESS_2] = {"VK_EXT_robustness2", NEVER,
                           STRUCT(robustness_2, ROBUSTNESS_2_FEATURES_EXT)},

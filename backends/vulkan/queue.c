@@ -1,16 +1,16 @@
-/* A queue records each batch into a command buffer of its own, and submits it with a fence. */
+/* A queue records each batch into a command buffer of its own, and submits it. */
+#include "progress.h"
 #include "recorder.h"
 
 struct batch {
     struct recorder recorder;
-    VkFence fence;
-    bool submitted;
+    uint64_t value; /* that it was last opened for, or 0 */
 };
 
 struct hal_plugin_queue {
     hal_plugin_device *device;
     VkQueue native;
-    VkSemaphore timeline; /* where the device has several native queues */
+    struct progress progress;
     VkQueryPool timestamps;
     uint64_t flushed;
     struct recorder *open; /* of the next batch, once that has begun */
@@ -19,7 +19,7 @@ struct hal_plugin_queue {
     VkSemaphore waited[HAL_MAX_QUEUES];
     uint64_t waited_values[HAL_MAX_QUEUES];
 
-    struct batch batches[HAL_MAX_IN_FLIGHT];
+    struct batch batches[HAL_MAX_IN_FLIGHT + 1];
 };
 
 hal_status queue_create(hal_plugin_device *device, hal_plugin_queue **queue)
@@ -28,14 +28,7 @@ hal_status queue_create(hal_plugin_device *device, hal_plugin_queue **queue)
     hal_plugin_queue *made = calloc(1, sizeof *made);
     if (!made)
         return FAIL_NO_MEMORY();
-    VkSemaphoreCreateInfo info = {
-        TYPE(SEMAPHORE_CREATE_INFO),
-        .pNext = &(VkSemaphoreTypeCreateInfo){TYPE(SEMAPHORE_TYPE_CREATE_INFO),
-                                              .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE},
-    };
-    hal_status status = adapter->queue_count > 1
-                            ? VK(vkCreateSemaphore, device->handle, &info, nullptr, &made->timeline)
-                            : HAL_OK;
+    hal_status status = progress_init(&made->progress, device);
     if (status != HAL_OK) {
         free(made);
         return status;
@@ -52,12 +45,10 @@ void queue_destroy(hal_plugin_queue *queue)
     VkDevice device = queue->device->handle;
     /* Not just this queue: another may be waiting for its semaphore. */
     vkDeviceWaitIdle(device);
-    for (size_t i = 0; i < COUNT_OF(queue->batches); i++) {
+    for (size_t i = 0; i < COUNT_OF(queue->batches); i++)
         recorder_destroy(&queue->batches[i].recorder);
-        vkDestroyFence(device, queue->batches[i].fence, nullptr);
-    }
     vkDestroyQueryPool(device, queue->timestamps, nullptr);
-    vkDestroySemaphore(device, queue->timeline, nullptr);
+    progress_destroy(&queue->progress);
     free(queue);
 }
 
@@ -69,27 +60,18 @@ void queue_native(hal_plugin_queue *queue, hal_native_queue *native)
         {device->adapter->family}};
 }
 
-static struct batch *batch_of(hal_plugin_queue *queue, uint64_t value)
-{
-    return &queue->batches[value % HAL_MAX_IN_FLIGHT];
-}
-
+/* Takes the first one that has finished, so that few are ever made, and those stay in the caches.
+ */
 static hal_status open_batch(hal_plugin_queue *queue)
 {
     if (queue->open)
         return HAL_OK;
-    VkDevice device = queue->device->handle;
-    struct batch *batch = batch_of(queue, queue->flushed + 1);
-    if (!batch->fence)
-        TRY(VK(vkCreateFence, device, &(VkFenceCreateInfo){TYPE(FENCE_CREATE_INFO)}, nullptr,
-               &batch->fence));
-    if (batch->submitted) {
-        /* The core may have seen only a later batch finish, and this fence must not be pending. */
-        TRY(queue_sleep(queue, queue->flushed + 1));
-        TRY(VK(vkResetFences, device, 1, &batch->fence));
-        batch->submitted = false;
-    }
+    uint64_t seen = queue->progress.seen;
+    struct batch *batch = queue->batches;
+    while (batch->value > seen && batch->value + HAL_MAX_IN_FLIGHT > queue->flushed)
+        batch++;
     TRY(recorder_begin(&batch->recorder, queue->device, VK_COMMAND_BUFFER_LEVEL_PRIMARY));
+    batch->value = queue->flushed + 1;
     queue->open = &batch->recorder;
     return HAL_OK;
 }
@@ -141,11 +123,11 @@ hal_status queue_wait(hal_plugin_queue *queue, hal_plugin_queue *other, uint64_t
     if (queue->native == other->native)
         return queue_barrier(queue, BOTH_STAGES, BOTH_STAGES);
     uint32_t i = 0;
-    while (i < queue->wait_count && queue->waited[i] != other->timeline)
+    while (i < queue->wait_count && queue->waited[i] != other->progress.timeline)
         i++;
     if (i == queue->wait_count || value > queue->waited_values[i])
         queue->waited_values[i] = value;
-    queue->waited[i] = other->timeline;
+    queue->waited[i] = other->progress.timeline;
     queue->wait_count += i == queue->wait_count;
     return HAL_OK;
 }
@@ -176,7 +158,7 @@ hal_status queue_read_timestamp(hal_plugin_queue *queue, uint32_t slot, uint64_t
     return HAL_OK;
 }
 
-static hal_status submit(hal_plugin_queue *queue, uint64_t value)
+static hal_status submit(hal_plugin_queue *queue, uint64_t value, VkFence fence)
 {
     VkPipelineStageFlags stages[HAL_MAX_QUEUES];
     for (uint32_t i = 0; i < queue->wait_count; i++)
@@ -190,43 +172,42 @@ static hal_status submit(hal_plugin_queue *queue, uint64_t value)
     };
     VkSubmitInfo info = {
         TYPE(SUBMIT_INFO),
-        .pNext = queue->timeline ? &values : nullptr,
+        .pNext = queue->progress.timeline ? &values : nullptr,
         .waitSemaphoreCount = queue->wait_count,
         .pWaitSemaphores = queue->waited,
         .pWaitDstStageMask = stages,
         .commandBufferCount = 1,
         .pCommandBuffers = &queue->open->commands,
-        .signalSemaphoreCount = queue->timeline != VK_NULL_HANDLE,
-        .pSignalSemaphores = &queue->timeline,
+        .signalSemaphoreCount = queue->progress.timeline != VK_NULL_HANDLE,
+        .pSignalSemaphores = &queue->progress.timeline,
     };
     record_host_barrier(queue->open);
     TRY(recorder_end(queue->open));
-    return VK(vkQueueSubmit, queue->native, 1, &info, batch_of(queue, value)->fence);
+    return VK(vkQueueSubmit, queue->native, 1, &info, fence);
 }
 
 hal_status queue_flush(hal_plugin_queue *queue, uint64_t value)
 {
+    VkFence fence;
     TRY(open_batch(queue));
+    TRY(progress_take_fence(&queue->progress, value, &fence));
     /* A command buffer that has ended takes no more, so its commands cannot be tried again. */
-    if (submit(queue, value) != HAL_OK)
+    if (submit(queue, value, fence) != HAL_OK)
         return HAL_ERROR_DEVICE_LOST;
-    batch_of(queue, value)->submitted = true;
     queue->flushed = value;
     queue->open = nullptr;
     queue->wait_count = 0;
+    /* While the device is busy, this costs nothing. If it fails, the next command tries again. */
+    open_batch(queue);
     return HAL_OK;
 }
 
 hal_status queue_poll(hal_plugin_queue *queue, uint64_t value, bool *finished)
 {
-    const hal_plugin_device *device = queue->device;
-    VkResult result = device->vk.GetFenceStatus(device->handle, batch_of(queue, value)->fence);
-    *finished = result == VK_SUCCESS;
-    return api_check(result, "vkGetFenceStatus");
+    return progress_poll(&queue->progress, value, finished);
 }
 
 hal_status queue_sleep(hal_plugin_queue *queue, uint64_t value)
 {
-    return VK(vkWaitForFences, queue->device->handle, 1, &batch_of(queue, value)->fence, VK_TRUE,
-              UINT64_MAX);
+    return progress_wait(&queue->progress, value);
 }
