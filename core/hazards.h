@@ -45,6 +45,8 @@ struct uses {
     uint32_t capacity;
 };
 
+static_assert(HAL_MAX_QUEUES <= 32, "a set of queues is a word");
+
 /* The latest commands that an access must come after. */
 struct hazards {
     uint32_t queues; /* a bit for each queue whose row below is valid */

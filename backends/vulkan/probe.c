@@ -2,8 +2,9 @@
 #include "backend.h"
 #include "visibility.h"
 
-/* Each takes milliseconds to make. Further queues of libhal's share these. */
-#define MAX_NATIVE_QUEUES 4
+/* Each adds 20 ms to opening an NVIDIA device, and two let copies overlap kernels. Further queues
+ * of libhal's share these. */
+#define MAX_NATIVE_QUEUES 2
 
 struct properties {
     VkPhysicalDeviceProperties2 core;

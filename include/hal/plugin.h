@@ -26,7 +26,7 @@
  * keep its fences and command buffers in a ring indexed by v % HAL_MAX_IN_FLIGHT, with no lock. */
 #define HAL_MAX_IN_FLIGHT 32
 
-#define HAL_MAX_QUEUES 8 /* that the core makes on one device */
+#define HAL_MAX_QUEUES 32 /* that the core makes on one device */
 
 /* Timestamp slots in each queue. One is used again only after it was read. */
 #define HAL_MAX_TIMESTAMPS 1024

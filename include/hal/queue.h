@@ -36,7 +36,7 @@ HAL_API hal_status hal_dispatch(hal_device *device, const hal_dispatch_desc *des
 HAL_API hal_queue *hal_device_queue(hal_device *device);
 
 /* Makes a queue, whose work may run beside that of the others. Hazards between queues are found as
- * within one. Past seven at a time, they take turns. A release starts what was held back. */
+ * within one. Past 31 at a time, they take turns. A release starts what was held back. */
 HAL_API hal_status hal_queue_create(hal_device *device, hal_queue **queue);
 HAL_API void hal_queue_release(hal_queue *queue);
 

@@ -37,7 +37,7 @@ DEVICE_CASE(queues, there_may_be_more_than_the_device_has)
 {
     hal_pipeline *affine = make_affine(device);
     hal_buffer *buffer = make_filled(device, HAL_MEMORY_DEVICE, KIB, 0);
-    hal_queue *queues[20];
+    hal_queue *queues[70];
     uint32_t expected = 0;
     for (uint32_t i = 0; i < LENGTH(queues); i++) {
         queues[i] = make_queue(device);
