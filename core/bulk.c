@@ -17,7 +17,7 @@
 #define UPLOAD_SLOT_COUNT 17
 
 /* Another thread pays off once it has this much to copy: several times what waking it takes. */
-#define BYTES_PER_THREAD (512 * KIB)
+#define BYTES_PER_THREAD (256 * KIB)
 
 /* With this many helpers, the caller does more good by keeping the device fed than by copying. */
 #define ENOUGH_HELPERS 6
@@ -101,7 +101,7 @@ void bulk_copy(hal_device *device, const struct touch *touch, char *data)
     char *memory = memory_of(touch);
     /* The program's bytes may lie in a persistent mapping of the same buffer. */
     bool overlap = extents_overlap(host_extent(memory, size), host_extent(data, size));
-    if (overlap || size <= MIN_CHUNK) {
+    if (overlap || size <= BULK_THRESHOLD) {
         char *to = touch->writes ? memory : data, *from = touch->writes ? data : memory;
         if (overlap)
             memmove(to, from, size);
@@ -242,8 +242,7 @@ static void lead(void *context)
 hal_status bulk_stage(hal_queue *queue, const struct touch *touch, char *data)
 {
     struct bulk bulk = bulk_of(queue, touch, data);
-    /* A device is slow to read what is still in a cache. Larger uploads push theirs out anyway. */
-    bulk.past_caches = touch->writes && bulk.size <= CACHED_SIZE;
+    bulk.past_caches = touch->writes; /* a device is slow to read what is still in a cache */
     run(queue->device, &bulk, lead, help);
     /* After a failure, the device may still be writing some. */
     for (struct slot *slot = bulk.slots; slot < bulk.slots + SLOT_COUNT; slot++) {

@@ -13,7 +13,7 @@
 #define DEFERRED_DOWNLOAD_LIMIT MIB
 
 /* Beyond this, the copy engine beats the processor's writes across the bus. */
-#define DIRECT_WRITE_LIMIT (2 * MIB)
+#define DIRECT_WRITE_LIMIT (8 * MIB)
 /* A device is slow to read what is still in a cache. But a driver reads less than this itself. */
 #define SHORTEST_DEVICE_READ (32 * KIB)
 
@@ -121,7 +121,7 @@ static hal_status upload(struct transfer *transfer)
     /* Staging spares a wait, as long as the bytes fit there. */
     if (direct && (transfer->size > MAX_CHUNK || !has_hazards(device, &transfer->touch)))
         return claim_and(transfer_directly, transfer);
-    if (transfer->size > MIN_CHUNK)
+    if (transfer->size > BULK_THRESHOLD)
         return claim_and(transfer_staged, transfer);
     return upload_whole(transfer);
 }
@@ -146,7 +146,7 @@ static hal_status download(struct transfer *transfer, bool blocking)
     }
 
     TRY(staging_settle(device, transfer->data, transfer->size, nullptr));
-    if (direct || transfer->size > MIN_CHUNK)
+    if (direct || transfer->size > BULK_THRESHOLD)
         return claim_and(direct ? transfer_directly : transfer_staged, transfer);
     return download_whole(transfer);
 }
