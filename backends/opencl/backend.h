@@ -42,12 +42,18 @@ struct hal_plugin_memory {
     uint64_t device_share;
 };
 
+struct argument {
+    cl_mem buffer;
+    bool valid;
+};
+
 struct hal_plugin_kernel {
     cl_program program;
     cl_kernel kernel;
     size_t group_size[3];
+    bool portable;
     /* By parameter, the buffer that is set already, as of that many releases. */
-    cl_mem buffers[HAL_MAX_PARAMETERS];
+    struct argument arguments[HAL_MAX_PARAMETERS];
     uint64_t releases;
 };
 

@@ -146,6 +146,7 @@ static hal_status make(const hal_plugin_device *device, const hal_kernel_desc *d
 
     for (int axis = 0; axis < 3; axis++)
         kernel->group_size[axis] = desc->group_size[axis];
+    kernel->portable = desc->portable;
     if (!desc->portable)
         TRY(check_arguments(desc, kernel->kernel));
     return check_group(device, kernel);

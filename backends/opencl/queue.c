@@ -79,7 +79,9 @@ struct parts {
 static hal_status set_buffer(hal_plugin_kernel *kernel, uint32_t index, const hal_span *span,
                              struct parts *parts)
 {
-    cl_mem buffer = span->size ? buffer_of(span) : nullptr;
+    /* Each cl_mem among the arguments slows a launch, even if it is there already. */
+    bool repeated = kernel->portable && index > 0 && span[-1].block == span->block;
+    cl_mem buffer = span->size && !repeated ? buffer_of(span) : nullptr;
     if (buffer && span->offset) {
         cl_int code;
         buffer = clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION,
@@ -87,11 +89,12 @@ static hal_status set_buffer(hal_plugin_kernel *kernel, uint32_t index, const ha
         TRY(api_check(code, "clCreateSubBuffer"));
         parts->buffers[parts->count++] = buffer;
     }
-    if (buffer && buffer == kernel->buffers[index])
+    struct argument *known = &kernel->arguments[index];
+    if (known->valid && known->buffer == buffer)
         return HAL_OK;
-    kernel->buffers[index] = nullptr;
+    known->valid = false;
     TRY(CL(clSetKernelArg, kernel->kernel, index, sizeof(cl_mem), &buffer));
-    kernel->buffers[index] = span->offset ? nullptr : buffer;
+    *known = (struct argument){buffer, !span->offset};
     return HAL_OK;
 }
 
@@ -131,7 +134,7 @@ hal_status queue_dispatch(hal_plugin_queue *queue, const hal_launch *launch)
 {
     hal_plugin_kernel *kernel = launch->kernel;
     if (kernel->releases != queue->device->releases) {
-        memset(kernel->buffers, 0, sizeof kernel->buffers);
+        memset(kernel->arguments, 0, sizeof kernel->arguments);
         kernel->releases = queue->device->releases;
     }
     struct parts parts;

@@ -27,6 +27,10 @@ HAL_FUNCTION u32 hal_count(u32 size, u32 end, u32 stride)
     return end == stride ? size / stride : size < end ? 0u : (size - end) / stride + 1u;
 }
 
+#ifndef hal_below
+#define hal_below(index, count) ((index) < (count))
+#endif
+
 /* An index into an array outside a binding. Compilers turn a minimum with 1 into a branch, and then
  * copy the code that follows for each side of it. */
 #define hal_clamp(index, last) ((last) == 1 ? (index) & 1u : min(index, last))

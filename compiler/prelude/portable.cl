@@ -3,6 +3,17 @@
 
 #define hal_binding(block, offset) ((block) + (offset))
 
+/* A CPU driver loops over a row of invocations, and turns a check into masked accesses, which are
+ * slow. Where the index is the invocation's own, a test that the whole row shares comes first, and
+ * the compiler makes a loop without checks for it. */
+#if defined(__x86_64__) || defined(__aarch64__)
+#define hal_is_own(index) ((index) == hal_group_id(0) * HAL_ROW_LENGTH + hal_local_id(0))
+#define hal_row_is_below(count) (((u64)hal_group_id(0) + 1) * HAL_ROW_LENGTH <= (count))
+#define hal_below(index, count)                                                                    \
+    ((__builtin_constant_p(hal_is_own(index)) & hal_is_own(index) & hal_row_is_below(count)) |     \
+     ((index) < (count)))
+#endif
+
 typedef u16 HAL_MAY_ALIAS hal_half_bits;
 
 /* Loading and storing halves needs no cl_khr_fp16. */

@@ -171,6 +171,15 @@ static void emit_shared_memory(struct translator *t)
     line(t, "hal_clear(shared, %uu, local_index, %uu);", size, group_invocations(t));
 }
 
+static void emit_bindings(struct translator *t)
+{
+    uint32_t count = t->reflection->binding_count;
+    for (uint32_t i = 1; i < count; i++)
+        line(t, "buffer%u = buffer%u ? buffer%u : buffer%u;", i, i, i, i - 1);
+    for (uint32_t i = 0; i < count; i++)
+        line(t, "buffer%u = hal_binding(buffer%u, given.offset[%u]);", i, i, i);
+}
+
 static void write_kernel(struct translator *t, struct text *out)
 {
     static const struct function kernel;
@@ -179,11 +188,10 @@ static void write_kernel(struct translator *t, struct text *out)
     text_print(out, "\nHAL_KERNEL(%u, %u, %u) void " COMPILER_ENTRY_POINT "(", size[0], size[1],
                size[2]);
     line(t, "const struct hal_constants *constants = &given;");
-    for (uint32_t i = 0; i < t->reflection->binding_count; i++) {
+    for (uint32_t i = 0; i < t->reflection->binding_count; i++)
         text_print(out, "HAL_GLOBAL u8 *buffer%u, ", i);
-        if (t->dialect->takes_offsets)
-            line(t, "buffer%u = hal_binding(buffer%u, given.offset[%u]);", i, i, i);
-    }
+    if (t->dialect->takes_offsets)
+        emit_bindings(t);
     text_print(out, "HAL_BY_VALUE struct hal_constants given");
 
     line(t, "hal_start();");
@@ -213,6 +221,7 @@ static void write_prelude(const struct translator *t, struct text *out)
     if (t->request->target->cuda_arch)
         text_print(out, "#define HAL_ARCH %u\n", t->request->target->cuda_arch);
     text_print(out, "#define HAL_SUBGROUP_SIZE %uu\n", t->request->subgroup_size);
+    text_print(out, "#define HAL_ROW_LENGTH %uu\n", t->reflection->group_size[0]);
     text_print(out, "#define HAL_F64 %d\n", !!(features & HAL_FEATURE_F64));
     text_print(out, "#define HAL_ATOMIC_INT64 %d\n", !!(features & wide_atomics));
     text_print(out, "#define HAL_FAST_MATH %d\n\n", !(features & exact));

@@ -244,8 +244,8 @@ const char *bounds_check(struct translator *t, const struct pointer *pointer, ui
         return FORMAT(t, "%s < hal_count(%s, %" PRIu64 "u, 1u)", variable_offset(t, pointer),
                       pointer->size, end);
     if (pointer->index)
-        return FORMAT(t, "%s < hal_count(%s, %" PRIu64 "u, %uu)", pointer->index, pointer->size,
-                      end, pointer->stride);
+        return FORMAT(t, "hal_below(%s, hal_count(%s, %" PRIu64 "u, %uu))", pointer->index,
+                      pointer->size, end, pointer->stride);
     return FORMAT(t, "%s >= %" PRIu64 "u", pointer->size, end);
 }
 

@@ -124,7 +124,9 @@ typedef struct hal_parameter {
  *         uint64_t offset[N];   only in "opencl", where each span is a whole block
  *         uint32_t size[N];     of each binding, in bytes
  *         uint32_t push[];      padded so that the struct's size is a multiple of 8, and not 0
- *     } constants) */
+ *     } constants)
+ *
+ * In "opencl", a buffer may be passed as NULL if it is the same block as the one before it. */
 typedef struct hal_kernel_desc {
     const char *format;
     const void *code; /* aligned to 8, and followed by a NUL that `code_size` does not count */

@@ -4,7 +4,7 @@ set(affine ${PROJECT_SOURCE_DIR}/tools/conformance/kernels/affine.comp)
 hal_embed(api_fixture ${affine})
 
 hal_add_test(api
-  budgets.c buffers.c cache.c config.c conformance.c faults.c glsl.c graphs.c lifetimes.c mapping.c
+  bindings.c budgets.c buffers.c cache.c config.c conformance.c faults.c glsl.c graphs.c lifetimes.c mapping.c
   model.c native.c ordering.c pools.c process.c queues.c refusals.c repeats.c selection.c sharing.c
   threads.c trace.c)
 target_link_libraries(test_api PRIVATE api_fixture hal_conformance PkgConfig::JANSSON)
