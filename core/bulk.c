@@ -101,7 +101,7 @@ void bulk_copy(hal_device *device, const struct touch *touch, char *data)
     char *memory = memory_of(touch);
     /* The program's bytes may lie in a persistent mapping of the same buffer. */
     bool overlap = extents_overlap(host_extent(memory, size), host_extent(data, size));
-    if (overlap || size <= BULK_THRESHOLD) {
+    if (overlap || size <= MIN_CHUNK) {
         char *to = touch->writes ? memory : data, *from = touch->writes ? data : memory;
         if (overlap)
             memmove(to, from, size);

@@ -7,10 +7,8 @@
 #include "util.h"
 
 /* A chunk is large enough to hide its submission, and small enough to start the link early. */
-#define MIN_CHUNK (128 * KIB)
+#define MIN_CHUNK (256 * KIB)
 #define MAX_CHUNK (2 * MIB)
-/* Up to this size, chunks gain nothing. */
-#define BULK_THRESHOLD (2 * MIN_CHUNK)
 
 /* Through staging memory. An upload may still be on its way afterwards. */
 hal_status bulk_stage(hal_queue *queue, const struct touch *touch, char *data);

@@ -121,7 +121,7 @@ static hal_status upload(struct transfer *transfer)
     /* Staging spares a wait, as long as the bytes fit there. */
     if (direct && (transfer->size > MAX_CHUNK || !has_hazards(device, &transfer->touch)))
         return claim_and(transfer_directly, transfer);
-    if (transfer->size > BULK_THRESHOLD)
+    if (transfer->size > MIN_CHUNK)
         return claim_and(transfer_staged, transfer);
     return upload_whole(transfer);
 }
@@ -146,7 +146,7 @@ static hal_status download(struct transfer *transfer, bool blocking)
     }
 
     TRY(staging_settle(device, transfer->data, transfer->size, nullptr));
-    if (direct || transfer->size > BULK_THRESHOLD)
+    if (direct || transfer->size > MIN_CHUNK)
         return claim_and(direct ? transfer_directly : transfer_staged, transfer);
     return download_whole(transfer);
 }
