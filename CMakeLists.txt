@@ -90,6 +90,7 @@ add_library(hal::headers ALIAS hal_headers)
 set_target_properties(hal_headers PROPERTIES EXPORT_NAME headers)
 target_include_directories(hal_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 
+include_directories(common)
 add_subdirectory(core)
 add_subdirectory(compiler)
 add_subdirectory(backends)

@@ -2,25 +2,15 @@
 #ifndef HAL_BACKENDS_COMMON_H
 #define HAL_BACKENDS_COMMON_H
 
+#include "basics.h"
+
 #include <hal/plugin.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define KIB UINT64_C(1024)
-#define MIB (1024 * KIB)
-
 #define MAX_DEVICES 64
-
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        hal_status tried_ = (call);                                                                \
-        if (tried_ != HAL_OK)                                                                      \
-            return tried_;                                                                         \
-    } while (0)
 
 /* Each plugin defines this, and sets it in its probe. */
 extern const hal_host *host;
@@ -30,11 +20,6 @@ extern const hal_host *host;
 
 /* The traits of memory that the host and the device share with no further ado. */
 #define SHARED_MEMORY_TRAITS (HAL_MEMORY_AVAILABLE | HAL_MEMORY_PERSISTENT | HAL_MEMORY_COHERENT)
-
-static inline uint64_t min_u64(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
 
 static inline uint32_t min_u32(uint64_t a, uint64_t b)
 {

@@ -2,12 +2,10 @@
 #ifndef HAL_COMPILER_JOB_H
 #define HAL_COMPILER_JOB_H
 
+#include "basics.h"
 #include "compiler.h"
 
 #include <stdarg.h>
-
-#define PRINTF(format_index) [[gnu::format(printf, format_index, (format_index) + 1)]]
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 struct job;
 
@@ -20,7 +18,8 @@ struct bytes {
 hal_status job_run(struct bytes (*work)(struct job *job, const void *argument),
                    const void *argument, struct compiler_output *output);
 
-PRINTF(3) [[noreturn]] void job_fail(struct job *job, hal_status status, const char *format, ...);
+PRINTF_LIKE(3)
+[[noreturn]] void job_fail(struct job *job, hal_status status, const char *format, ...);
 
 /* Zeroed, and never NULL. */
 [[gnu::returns_nonnull]] void *job_allocate(struct job *job, size_t count, size_t size);
@@ -30,7 +29,7 @@ PRINTF(3) [[noreturn]] void job_fail(struct job *job, hal_status status, const c
 [[gnu::returns_nonnull]] void *job_own(struct job *job, void *object,
                                        void (*release)(void *object));
 
-PRINTF(2) const char *job_format(struct job *job, const char *format, ...);
+PRINTF_LIKE(2) const char *job_format(struct job *job, const char *format, ...);
 const char *job_vformat(struct job *job, const char *format, va_list arguments);
 
 /* A string that grows. Start it as {job}. */
@@ -42,7 +41,7 @@ struct text {
 };
 
 void text_append(struct text *text, const char *data, size_t size);
-PRINTF(2) void text_print(struct text *text, const char *format, ...);
+PRINTF_LIKE(2) void text_print(struct text *text, const char *format, ...);
 void text_vprint(struct text *text, const char *format, va_list arguments);
 const char *text_string(const struct text *text);
 

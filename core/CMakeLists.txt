@@ -6,9 +6,10 @@ find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
 add_library(hal SHARED
   accounting.c batch.c budget.c buffer.c bulk.c cache.c claims.c coherence.c command.c compile.c
   config.c copying.c crossing.c device.c dispatch.c dlpack.c ending.c error.c event.c files.c fork.c
-  graph.c handles.c hazards.c hints.c indirect.c loader.c log.c mapping.c moves.c names.c native.c
-  node.c pipeline.c plan.c pool.c queue.c repeats.c selection.c shape.c signature.c source.c
-  staging.c stamps.c timeline.c tlsf.c trace.c transfer.c variables.c workers.c wrap.c)
+  graph.c handles.c hazards.c hints.c indirect.c listing.c loader.c log.c mapping.c moves.c names.c
+  native.c node.c offline.c pipeline.c plan.c pool.c queue.c repeats.c selection.c shape.c
+  signature.c source.c staging.c stamps.c timeline.c tlsf.c trace.c transfer.c variables.c workers.c
+  wrap.c)
 hal_embed(hal indirect.comp)
 add_library(hal::hal ALIAS hal)
 target_include_directories(hal PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

@@ -47,8 +47,7 @@ hal_status hal_buffer_query(const hal_buffer *buffer, hal_buffer_info *info)
     return REPORT(query_buffer(buffer, info));
 }
 
-/* Work that has finished unnoticed would make the figures too high. A lost device keeps its last.
- */
+/* Work that finished unnoticed would make the figures too high. A lost device keeps its last. */
 static hal_status catch_up(hal_device *device)
 {
     return device->lost || device->section ? HAL_OK : device_poll(device);

@@ -14,8 +14,7 @@ hal_status queue_flush(hal_queue *queue, uint64_t command);
 /* Sends on at least half of a full queue's commands. May wait. */
 hal_status queue_make_room(hal_queue *queue);
 
-/* Sends on what is held, if that needs no wait. What fails stays held, for a later call to report.
- */
+/* Sends on what is held, if that needs no wait. What fails stays held for a later call. */
 void queue_start(hal_queue *queue);
 
 #endif

@@ -41,7 +41,7 @@ hal_status command_issue(hal_queue *queue, struct command *command)
     const hal_transfer *transfer = &command->plain.transfer;
     hal_plugin_queue *native = queue->native;
     if (plugin->barrier && (command->fenced || queue->owes_barrier))
-        TRY(plugin->barrier(native, BOTH_STAGES, BOTH_STAGES));
+        TRY(plugin->barrier(native, HAL_STAGE_BOTH, HAL_STAGE_BOTH));
     else if (plugin->barrier && command->plain.barrier)
         TRY(plugin->barrier(native, command->plain.barrier, 1U << command_stage(command->type)));
     queue->owes_barrier = false;

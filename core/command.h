@@ -6,8 +6,6 @@
 
 #include <hal/plugin.h>
 
-#define BOTH_STAGES (HAL_STAGE_DISPATCH | HAL_STAGE_TRANSFER)
-
 /* NOLINTNEXTLINE(cert-int09-c): it goes on from hal_command_type */
 enum command_type {
     COMMAND_DISPATCH = HAL_COMMAND_DISPATCH,

@@ -6,6 +6,9 @@
 #include "compiler/compiler.h"
 #include "source.h"
 
+#define SPIRV_1_3 0x10300
+#define SPIRV_1_5 0x10500
+
 /* A key that covers the builds of libhal and of its compiler, and the stage's name. */
 struct cache_key compile_key(const char *stage);
 
@@ -13,6 +16,12 @@ struct cache_key compile_key(const char *stage);
  * `compiled` tells whether the compiler had to run. */
 hal_status compile_to_spirv(const struct cache *cache, const hal_pipeline_desc *desc,
                             const hal_device_info *target, struct source *source, bool *compiled);
+
+/* Writes the path of each file in a source's `includes` that exists, and its NUL. They take no more
+ * room than that list. */
+void compile_list_includes(const struct bytes *list, char *paths);
+
+hal_status compile_parse_format(const char *name, enum compiler_format *format);
 
 /* Checks a required subgroup size, and says what translating a SPIR-V source would take. */
 hal_status compile_plan(const hal_pipeline_desc *desc, const struct source *source,

@@ -6,8 +6,7 @@
 #include "timeline.h"
 #include "transfer.h"
 
-/* Large enough for the copy threads, while one device takes in a piece as the other gives the next.
- */
+/* Large enough for the copy threads. One device takes a piece while the other gives the next. */
 #define PIECE_SIZE (32 * MIB)
 
 static hal_status check_side(hal_buffer *buffer, uint64_t offset, uint64_t size, bool writes)

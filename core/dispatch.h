@@ -35,8 +35,7 @@ void dispatch_lay_out(struct command *command, const hal_pipeline *pipeline,
                       const struct bound *bound, const void *push, const uint32_t groups[3]);
 void dispatch_set_push(struct command *command, const hal_pipeline *pipeline, const void *push);
 
-/* Records a dispatch or an indirect one. Only the first `touch_count` spans are buffers. May wait.
- */
+/* Records a dispatch, indirect or not. Only the first `touch_count` spans are buffers. May wait. */
 hal_status dispatch_record(hal_queue *queue, enum command_type type, const hal_dispatch_desc *desc,
                            const struct bound *bound, uint32_t touch_count,
                            const uint32_t groups[3]);

@@ -4,8 +4,7 @@
 
 #include "buffer.h"
 
-/* Checks `from` and the overlap, given a range of `to` that was checked. `to` is the first touch.
- */
+/* Checks `from` and the overlap, given a checked range of `to`. `to` is the first touch. */
 hal_status copy_touches(const hal_buffer *to, uint64_t to_offset, const hal_buffer *from,
                         uint64_t from_offset, uint64_t size, struct touch touches[2]);
 

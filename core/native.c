@@ -60,8 +60,7 @@ hal_status hal_buffer_native(hal_buffer *buffer, const char *api, hal_native_mem
 }
 
 /* Two markers stand for the section. The first is flushed ahead of the program's work. The second
- * is held until that was submitted, so it finishes after it, and the end has nothing left to fail.
- */
+ * is held until that was submitted, so it finishes after it, and the end cannot fail. */
 static hal_status record_markers(hal_queue *queue, const struct touch *touches, uint32_t count)
 {
     for (uint64_t opening = 0;;) {

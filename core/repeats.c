@@ -125,7 +125,7 @@ static hal_status launch(hal_queue *queue, struct repeat *repeat, struct sequenc
     repeat->uncertain = false;
     note_identities(run, repeat->identities + run.count);
     if (plugin->barrier)
-        TRY(plugin->barrier(queue->native, BOTH_STAGES, BOTH_STAGES));
+        TRY(plugin->barrier(queue->native, HAL_STAGE_BOTH, HAL_STAGE_BOTH));
     TRY(plugin->graph_launch(queue->native, repeat->graph));
     queue->issued += run.count;
     queue->owes_barrier = plugin->barrier;

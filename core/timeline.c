@@ -13,8 +13,7 @@
 /* Without the plugin's own sleep, naps of this share of the time so far bound the overshoot. */
 #define NAP_DIVISOR 32
 
-/* A batch that was waited for no longer than this is expected to be as quick when it comes again.
- */
+/* A batch whose wait took no longer than this is expected to be as quick when it comes again. */
 #define BRIEF_NS 100000
 
 static void retire_commands(hal_queue *queue, uint64_t last)

@@ -2,39 +2,13 @@
 #ifndef HAL_CORE_UTIL_H
 #define HAL_CORE_UTIL_H
 
+#include "basics.h"
+
 #include <hal/base.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-
-#define KIB UINT64_C(1024)
-#define MIB (1024 * KIB)
-
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define PRINTF_LIKE(format_index) [[gnu::format(printf, format_index, (format_index) + 1)]]
-
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        hal_status tried_ = (call);                                                                \
-        if (tried_ != HAL_OK)                                                                      \
-            return tried_;                                                                         \
-    } while (0)
-
-static inline uint64_t min_u64(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline uint64_t max_u64(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
-
-static inline uint64_t round_up(uint64_t value, uint64_t step)
-{
-    return (value + step - 1) / step * step;
-}
 
 static inline bool is_power_of_two(uint64_t value)
 {

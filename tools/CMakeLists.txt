@@ -1,8 +1,8 @@
 add_subdirectory(conformance)
 
 add_executable(hal_command
-  bench.c check.c command.c compile.c files.c info.c inventory.c kernel_options.c main.c npy.c run.c
-  run_options.c scalar.c values.c)
+  bench.c check.c command.c compile.c info.c input.c inventory.c kernel_options.c main.c npy.c
+  output.c run.c run_options.c scalar.c values.c)
 add_executable(hal::command ALIAS hal_command)
 add_dependencies(hal_command hal_compiler)
 hal_embed(hal_command increment.comp)

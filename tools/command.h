@@ -2,11 +2,10 @@
 #ifndef HAL_TOOLS_COMMAND_H
 #define HAL_TOOLS_COMMAND_H
 
+#include "basics.h"
+
 #include <getopt.h>
 #include <hal/hal.h>
-
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define PRINTF_LIKE [[gnu::format(printf, 1, 2)]]
 
 struct command {
     const char *name;
@@ -28,9 +27,9 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 void expect_no_operands(int argc, char **argv);
 
 /* Exits with status 2. Only for use before anything has been opened or written. */
-PRINTF_LIKE [[noreturn]] void usage_error(const char *format, ...);
+PRINTF_LIKE(1) [[noreturn]] void usage_error(const char *format, ...);
 
-PRINTF_LIKE void print_message(const char *format, ...);
+PRINTF_LIKE(1) void print_message(const char *format, ...);
 
 /* Prints a message, and is false. */
 #define FAILURE(...) (print_message(__VA_ARGS__), false)

@@ -1,6 +1,6 @@
 #include "command.h"
-#include "files.h"
 #include "kernel_options.h"
+#include "output.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 #include "kernel_options.h"
 
+#include "input.h"
 #include "values.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #define HAL_TOOLS_KERNEL_OPTIONS_H
 
 #include "command.h"
-#include "files.h"
+#include "output.h"
 
 #define KERNEL_MAX_LIST 1024 /* of defines, of include folders and of constants */
 

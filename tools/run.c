@@ -1,5 +1,5 @@
 #include "command.h"
-#include "files.h"
+#include "input.h"
 #include "npy.h"
 #include "run_options.h"
 

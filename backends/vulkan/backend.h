@@ -6,8 +6,6 @@
 
 enum option { OPTION_VALIDATION, OPTION_VERSION, OPTION_WITHOUT, OPTION_COUNT };
 
-#define BOTH_STAGES (HAL_STAGE_DISPATCH | HAL_STAGE_TRANSFER)
-
 /* What the probe learned about a device, beyond its hal_device_info. */
 struct adapter {
     VkPhysicalDevice physical;

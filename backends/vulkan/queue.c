@@ -60,8 +60,7 @@ void queue_native(hal_plugin_queue *queue, hal_native_queue *native)
         {device->adapter->family}};
 }
 
-/* Takes the first one that has finished, so that few are ever made, and those stay in the caches.
- */
+/* Takes the first one that has finished, so that few are made, and stay in the caches. */
 static hal_status open_batch(hal_plugin_queue *queue)
 {
     if (queue->open)
@@ -81,7 +80,7 @@ hal_status queue_barrier(hal_plugin_queue *queue, uint32_t before, uint32_t afte
     TRY(open_batch(queue));
     record_barrier(queue->open, before, after);
     /* Such a barrier follows native work, which may have written anything. */
-    queue->open->writes_for_host |= after == BOTH_STAGES;
+    queue->open->writes_for_host |= after == HAL_STAGE_BOTH;
     return HAL_OK;
 }
 
@@ -121,7 +120,7 @@ hal_status queue_launch_graph(hal_plugin_queue *queue, hal_plugin_graph *graph)
 hal_status queue_wait(hal_plugin_queue *queue, hal_plugin_queue *other, uint64_t value)
 {
     if (queue->native == other->native)
-        return queue_barrier(queue, BOTH_STAGES, BOTH_STAGES);
+        return queue_barrier(queue, HAL_STAGE_BOTH, HAL_STAGE_BOTH);
     uint32_t i = 0;
     while (i < queue->wait_count && queue->waited[i] != other->progress.timeline)
         i++;

@@ -120,7 +120,8 @@ static void extend_barrier(struct recorder *recorder, uint32_t before, VkPipelin
 void record_host_barrier(struct recorder *recorder)
 {
     if (recorder->writes_for_host)
-        extend_barrier(recorder, BOTH_STAGES, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+        extend_barrier(recorder, HAL_STAGE_BOTH, VK_PIPELINE_STAGE_HOST_BIT,
+                       VK_ACCESS_HOST_READ_BIT);
 }
 
 static void note_write(struct recorder *recorder, const hal_block *block)
@@ -276,5 +277,5 @@ void record_timestamp(struct recorder *recorder, VkQueryPool pool, uint32_t slot
     vkCmdResetQueryPool(recorder->commands, pool, slot, 1);
     vkCmdWriteTimestamp(recorder->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, slot);
     /* Later commands would otherwise start ahead of the time that is noted. */
-    record_barrier(recorder, BOTH_STAGES, BOTH_STAGES);
+    record_barrier(recorder, HAL_STAGE_BOTH, HAL_STAGE_BOTH);
 }

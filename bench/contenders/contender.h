@@ -3,6 +3,8 @@
 #ifndef BENCH_CONTENDER_H
 #define BENCH_CONTENDER_H
 
+#include "basics.h"
+
 #include <err.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -12,7 +14,6 @@
 #define MAX_BINDINGS 16
 #define MAX_PUSH_WORDS 4
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define FAIL(...) errx(EXIT_FAILURE, __VA_ARGS__)
 
 typedef struct device_id {

@@ -209,11 +209,6 @@ const struct type *element_type(const struct module *module, const struct type *
 /* The size of a type in a block; `member` holds the layout of its matrices. */
 uint64_t explicit_size(const struct type *type, const struct decorations *member);
 
-static inline uint64_t round_up(uint64_t value, uint64_t multiple)
-{
-    return (value + multiple - 1) / multiple * multiple;
-}
-
 /* constants.c */
 
 /* NULL if the instruction is no constant, or one that is too new to be known. */

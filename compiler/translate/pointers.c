@@ -196,8 +196,7 @@ static struct pointer index_buffers(struct translator *t, struct pointer pointer
     return pointer;
 }
 
-/* In a binding, only the final address is checked, as in Vulkan. Elsewhere each index is clamped.
- */
+/* In a binding, as in Vulkan, only the final address is checked. Elsewhere indices are clamped. */
 static struct pointer follow_index(struct translator *t, struct pointer pointer, uint32_t index_id)
 {
     if (pointer.buffers)

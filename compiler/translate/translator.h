@@ -102,7 +102,7 @@ struct formula {
 /* values.c */
 
 #define FORMAT(t, ...) job_format((t)->job, __VA_ARGS__)
-PRINTF(2) void line(struct translator *t, const char *format, ...);
+PRINTF_LIKE(2) void line(struct translator *t, const char *format, ...);
 [[noreturn]] void refuse(const struct translator *t, const char *what);
 struct symbol *symbol_of(const struct translator *t, uint32_t id);
 

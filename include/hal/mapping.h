@@ -16,8 +16,7 @@ typedef struct hal_mapping {
 HAL_API hal_status hal_buffer_map(hal_buffer *buffer, uint64_t offset, uint64_t size,
                                   hal_access access, hal_mapping **mapping);
 
-/* Hands what was written to the device, and ends the mapping, even when it fails. NULL is allowed.
- */
+/* Hands what was written to the device, and ends the mapping even on failure. NULL is allowed. */
 HAL_API hal_status hal_buffer_unmap(hal_mapping *mapping);
 
 /* Gives a pointer to the whole buffer that lasts as long as the buffer does. It waits for nothing

@@ -84,8 +84,7 @@ typedef struct hal_block {
     void *host;       /* aligned to 256; required for every kind but HAL_MEMORY_DEVICE */
     uint64_t address; /* as native kernels see it, or 0 */
     /* 0 for coherent memory. Else the core calls map and unmap around host accesses, with ranges
-     * rounded to this many bytes: a power of two up to 256, or the block's size if it is managed.
-     */
+     * rounded to this many bytes: a power of two up to 256, or the size of a managed block. */
     uint64_t atom_size;
 } hal_block;
 
@@ -166,6 +165,7 @@ typedef struct hal_launch {
 enum hal_stage {
     HAL_STAGE_DISPATCH = 1 << 0,
     HAL_STAGE_TRANSFER = 1 << 1, /* upload, download, copy and fill */
+    HAL_STAGE_BOTH = HAL_STAGE_DISPATCH | HAL_STAGE_TRANSFER,
 };
 
 typedef enum hal_command_type {
@@ -308,8 +308,7 @@ typedef struct hal_compute_device {
                                const hal_command *const *commands, uint32_t count);
 
     /* Concurrent. Starts the commands so far and blocks until the host can see their writes, in
-     * place of a flush and its polls. It may spin: the core uses it for work that should be brief.
-     */
+     * place of a flush and its polls. It may spin: the core uses it for brief work. */
     hal_status (*finish)(hal_plugin_queue *queue);
 
     /* For <hal/native.h>: a name such as "cuda", and all three entries; or none of them. */

@@ -7,8 +7,7 @@
 #include <string.h>
 #include <vulkan/vulkan.h>
 
-/* The usage that a wrapped VkBuffer needs, beside that of a uniform buffer if it is bound as one.
- */
+/* The usage that a wrapped VkBuffer needs, and a uniform buffer's too if it is bound as one. */
 #define HAL_VULKAN_USAGE                                                                           \
     (VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |                       \
      VK_BUFFER_USAGE_TRANSFER_DST_BIT)

@@ -51,8 +51,9 @@ BACKEND_CASE(bindings, a_range_may_end_anywhere_in_a_group)
         .pipeline = make_pipeline(device, (hal_pipeline_desc){.code = digits_comp}),
         .buffers = (hal_buffer *[]){result, input, input, input},
         .buffer_count = SLOTS};
-    for (size_t pair = 0; pair < LENGTH(lengths) * LENGTH(lengths); pair++) {
-        uint32_t written = lengths[pair / LENGTH(lengths)], read = lengths[pair % LENGTH(lengths)];
+    for (size_t pair = 0; pair < COUNT_OF(lengths) * COUNT_OF(lengths); pair++) {
+        uint32_t written = lengths[pair / COUNT_OF(lengths)],
+                 read = lengths[pair % COUNT_OF(lengths)];
         uint32_t words[WORDS];
         dispatch.ranges = (hal_range[SLOTS]){{0, 4 * written}, {0, 4 * read}};
         ASSERT_OK(hal_queue_fill(hal_device_queue(device), result, 0, SIZE, 7));

@@ -38,7 +38,7 @@ DEVICE_CASE(budgets, going_over_names_the_request_the_use_the_limit_and_the_hold
     desc = (hal_buffer_desc){.size = 167, .label = "last straw", .budget = budget};
     ASSERT_REFUSED(create_in_vain(device, desc), HAL_ERROR_OVER_BUDGET, "activations");
     static const char *const parts[] = {"last straw", "167", "833", "999", "hog", "611", "piglet"};
-    for (size_t i = 0; i < LENGTH(parts); i++)
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
         ASSERT_ALSO_SAYS(parts[i]);
     cr_assert(strstr(hal_last_error(), "hog") < strstr(hal_last_error(), "piglet"));
     ASSERT_LACKS(hal_last_error(), "outsider");
@@ -76,7 +76,7 @@ static void check_device_budget(hal_device *device)
     ASSERT_EQ(budget_info(generous).peak, 0);
     hal_budget_release(generous);
 
-    release_buffers(buffers, LENGTH(buffers));
+    release_buffers(buffers, COUNT_OF(buffers));
     hal_buffer_release(make_buffer(device, (hal_buffer_desc){.size = 3 * MIB}));
     hal_budget_info info = memory_stats(device).budget;
     cr_assert(info.limit == 3 * MIB && info.peak == 3 * MIB && info.used == 0);
@@ -100,7 +100,7 @@ Test(budgets, the_pool_takes_little_more_than_the_budget_from_the_driver)
     hal_device *device = plugin_open("", (hal_device_desc){.memory_budget = 40 * MIB});
     for (int round = 0; round < 4; round++) {
         hal_buffer *buffers[40];
-        size_t count = round % 2 ? 1 : LENGTH(buffers);
+        size_t count = round % 2 ? 1 : COUNT_OF(buffers);
         for (size_t i = 0; i < count; i++)
             buffers[i] = make_buffer(device, (hal_buffer_desc){.size = 40 * MIB / count});
         cr_assert(counters()->block_bytes <= 44 * MIB, "%" PRIu64, counters()->block_bytes);
@@ -116,7 +116,7 @@ Test(budgets, a_variable_gives_the_size_with_a_unit)
         uint64_t limit;
     } sizes[] = {{"2GiB", 2 * GIB}, {"512 MiB", 512 * MIB}, {"64kib", 64 * KIB},
                  {"12345", 12345},  {"1.5GiB", 1536 * MIB}, {"", UINT64_MAX}};
-    for (size_t i = 0; i < LENGTH(sizes); i++) {
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         setenv("HAL_MEMORY_BUDGET", sizes[i].text, 1);
         hal_device *device = plugin_open("", (hal_device_desc){});
         ASSERT_EQ(memory_stats(device).budget.limit, sizes[i].limit);
@@ -130,7 +130,7 @@ Test(budgets, a_malformed_variable_is_refused)
     hal_device_desc desc = {.plugins_conf = write_text("plugins.conf", plugin_section("test", "")),
                             .backend = "test",
                             .device = "0"};
-    for (size_t i = 0; i < LENGTH(texts); i++) {
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
         setenv("HAL_MEMORY_BUDGET", texts[i], 1);
         hal_device *device;
         ASSERT_REFUSED(hal_device_open(&desc, &device), HAL_ERROR_CONFIG, "HAL_MEMORY_BUDGET");

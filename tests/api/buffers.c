@@ -166,7 +166,7 @@ DEVICE_CASE(buffers, leaks_are_reported_by_label_and_size)
     const char *log = capture_log(HAL_LOG_WARNING);
     ASSERT_EQ(hal_device_report_leaks(device), 5);
     static const char *const parts[] = {"lost %s %n", "777", "555", "333", "affine", "forgotten"};
-    for (size_t i = 0; i < LENGTH(parts); i++)
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
         ASSERT_HAS(log, parts[i]);
 
     /* What only other objects keep alive is not the program's to release. */

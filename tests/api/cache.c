@@ -43,7 +43,7 @@ static struct entries {
 static int add_entry(const char *path, const struct stat *status, int type, struct FTW *)
 {
     entries.modes |= type == FTW_D ? status->st_mode : 0;
-    if (type == FTW_F && entries.count < LENGTH(entries.paths)) {
+    if (type == FTW_F && entries.count < COUNT_OF(entries.paths)) {
         entries.paths[entries.count++] = test_format("%s", path);
         entries.size += (uint64_t)status->st_size;
     }
@@ -87,7 +87,7 @@ PLUGIN_TEST(cache, every_setting_is_in_the_key, "")
 
     desc.define_count = 1;
     const hal_define defines[] = {{"AB", "C"}, {"A", "BC"}, {"A", "B"}};
-    for (size_t i = 0; i < LENGTH(defines); i++) {
+    for (size_t i = 0; i < COUNT_OF(defines); i++) {
         desc.defines = &defines[i];
         assert_miss_then_hit(device, desc);
     }
@@ -95,7 +95,7 @@ PLUGIN_TEST(cache, every_setting_is_in_the_key, "")
     desc.constant_count = 1;
     const hal_constant constants[] = {
         {.id = 0, .value.u32 = 4}, {.id = 0, .value.u32 = 5}, {.id = 1, .value.u32 = 5}};
-    for (size_t i = 0; i < LENGTH(constants); i++) {
+    for (size_t i = 0; i < COUNT_OF(constants); i++) {
         desc.constants = &constants[i];
         assert_miss_then_hit(device, desc);
     }
@@ -121,7 +121,7 @@ Test(cache, the_device_and_its_driver_are_in_the_key)
 {
     static const char *const options[] = {"", "driver = 2", "devices = discrete:Another",
                                           "features = 9"};
-    for (size_t i = 0; i < LENGTH(options); i++) {
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
         hal_device *device = plugin_open(options[i], (hal_device_desc){});
         assert_miss_then_hit(device, affine);
         plugin_close(device);
@@ -160,7 +160,7 @@ PLUGIN_TEST(cache, the_same_text_in_another_folder_has_other_includes, "")
     write_text("one/kernel.comp", configured_comp);
     write_text("two/kernel.comp", configured_comp);
     static const char *const folders[] = {"one", "two"};
-    for (size_t i = 0; i < LENGTH(folders); i++) {
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
         cr_assert(chdir(test_scratch_path(folders[i])) == 0);
         assert_miss_then_hit(device, (hal_pipeline_desc){.path = "kernel.comp"});
     }

@@ -148,7 +148,7 @@ Test(config, files_as_people_save_them)
         "[ one ]\ndevices = cpu:Mine\nlibrary = lib.so",
     };
     link_plugin("lib.so");
-    for (size_t i = 0; i < LENGTH(files); i++)
+    for (size_t i = 0; i < COUNT_OF(files); i++)
         ASSERT_LISTED(write_text("plugins.conf", files[i]), "one:Mine,");
 }
 
@@ -173,7 +173,7 @@ Test(config, a_broken_line_is_named_by_file_and_number)
         {"[one]\nlibrary = a.so\nLibrary = b.so\n", "plugins.conf:3", "repeated"},
         {"[one]\n[two]\nlibrary = b.so\n", "plugins.conf:1", "library"},
     };
-    for (size_t i = 0; i < LENGTH(files); i++) {
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
         ASSERT_REFUSED(open_with(files[i].text, nullptr), HAL_ERROR_CONFIG, files[i].place);
         ASSERT_ALSO_SAYS(files[i].cause);
     }

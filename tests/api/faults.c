@@ -52,12 +52,12 @@ PLUGIN_TEST(faults, a_loss_wakes_every_waiter_and_delivers_nothing, "")
     ASSERT_OK(hal_queue_download(queue, buffer, 0, &word, sizeof word));
     ASSERT_OK(hal_queue_event(queue, &event));
     pthread_t threads[8];
-    for (size_t i = 0; i < LENGTH(threads); i++)
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
         cr_assert(pthread_create(&threads[i], nullptr, wait_long, event) == 0);
     usleep(10000);
     counters()->failure = HAL_ERROR_DEVICE_LOST;
     arm(1);
-    for (size_t i = 0; i < LENGTH(threads); i++) {
+    for (size_t i = 0; i < COUNT_OF(threads); i++) {
         void *woke;
         pthread_join(threads[i], &woke);
         cr_assert(woke);

@@ -164,11 +164,6 @@ uint32_t read_word(hal_buffer *buffer, uint64_t index)
     return word;
 }
 
-bool has_memory(hal_device *device, hal_memory_kind kind)
-{
-    return hal_device_get_info(device)->memory_traits[kind] & HAL_MEMORY_AVAILABLE;
-}
-
 void release_buffers(hal_buffer *const *buffers, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -188,7 +183,7 @@ hal_pipeline_desc native_affine(const char *format, const char *code)
                                .entry = "affine",
                                .label = "affine",
                                .arguments = arguments,
-                               .argument_count = LENGTH(arguments),
+                               .argument_count = COUNT_OF(arguments),
                                .group_size = {64}};
 }
 

@@ -2,17 +2,13 @@
 #ifndef HAL_TESTS_API_FIXTURE_H
 #define HAL_TESTS_API_FIXTURE_H
 
+#include "basics.h"
 #include "plugin/test_plugin.h"
 #include "support/support.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#define KIB UINT64_C(1024)
-#define MIB (KIB * KIB)
-#define GIB (KIB * MIB)
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
 
 #define ASSERT_EQ(got, expected) assert_equal(got, expected, #got, __FILE__, __LINE__)
 #define ASSERT_HAS(text, part) cr_assert(strstr(text, part), "no \"%s\" in: %s", part, text)
@@ -90,10 +86,9 @@ hal_buffer_info buffer_info(const hal_buffer *buffer);
 hal_memory_stats memory_stats(hal_device *device);
 hal_pool_stats pool_stats(hal_device *device, hal_memory_kind kind);
 uint32_t read_word(hal_buffer *buffer, uint64_t index);
-bool has_memory(hal_device *device, hal_memory_kind kind);
 
 #define RELEASE(...)                                                                               \
-    release_buffers((hal_buffer *[]){__VA_ARGS__}, LENGTH(((hal_buffer *[]){__VA_ARGS__})))
+    release_buffers((hal_buffer *[]){__VA_ARGS__}, COUNT_OF(((hal_buffer *[]){__VA_ARGS__})))
 void release_buffers(hal_buffer *const *buffers, size_t count);
 
 /* The conformance kernel `to[i] = from[i] * scale + bias`, in a format that the device can run. */

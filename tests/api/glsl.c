@@ -35,7 +35,7 @@ BACKEND_CASE(glsl, defines_and_includes)
     const char *folders[] = {test_scratch_path("absent"), test_scratch_path("first"),
                              test_scratch_path("second")};
     hal_pipeline_desc desc = {
-        .code = configured_comp, .include_dirs = folders, .include_dir_count = LENGTH(folders)};
+        .code = configured_comp, .include_dirs = folders, .include_dir_count = COUNT_OF(folders)};
     ASSERT_EQ(word_from(device, desc, 0), 40);
 
     desc.define_count = 1;
@@ -87,7 +87,7 @@ BACKEND_CASE(glsl, specialization_constants)
                                       {.id = 2, .value.f32 = 2.5F},
                                       {.id = 99, .value.u32 = 1}};
     desc.constants = constants;
-    desc.constant_count = LENGTH(constants);
+    desc.constant_count = COUNT_OF(constants);
     ASSERT_EQ(word_from(device, desc, 9), 97);
 }
 
@@ -96,17 +96,17 @@ static const hal_binding set_bindings[] = {{1, 3, 0}, {2, 1, 1}, {0, 5, 0},
 
 BACKEND_CASE(glsl, other_sets_uniforms_and_arrays_of_buffers)
 {
-    hal_buffer *buffers[LENGTH(set_bindings)];
-    for (uint32_t slot = 0; slot < LENGTH(buffers); slot++)
+    hal_buffer *buffers[COUNT_OF(set_bindings)];
+    for (uint32_t slot = 0; slot < COUNT_OF(buffers); slot++)
         buffers[slot] = make_filled(device, HAL_MEMORY_DEVICE, 16, slot);
     hal_pipeline_desc desc = {
-        .code = sets_comp, .bindings = set_bindings, .binding_count = LENGTH(set_bindings)};
+        .code = sets_comp, .bindings = set_bindings, .binding_count = COUNT_OF(set_bindings)};
     hal_dispatch_desc dispatch = {.pipeline = make_pipeline(device, desc),
                                   .buffers = buffers,
-                                  .buffer_count = LENGTH(buffers)};
+                                  .buffer_count = COUNT_OF(buffers)};
     ASSERT_OK(hal_dispatch(device, &dispatch, 1, 1, 1));
     ASSERT_EQ(read_word(buffers[0], 0), 1542);
-    release_buffers(buffers, LENGTH(buffers));
+    release_buffers(buffers, COUNT_OF(buffers));
     hal_pipeline_release(dispatch.pipeline);
 }
 
@@ -122,7 +122,7 @@ BACKEND_CASE(glsl, an_array_is_as_long_as_its_range)
         .pipeline = make_pipeline(device, (hal_pipeline_desc){.code = lengths_comp}),
         .buffers = buffers,
         .buffer_count = 2};
-    for (size_t i = 0; i < LENGTH(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         dispatch.ranges = (hal_range[]){{0, 0}, cases[i].range};
         ASSERT_OK(hal_dispatch(device, &dispatch, 1, 1, 1));
         ASSERT_EQ(read_word(buffers[0], 0), cases[i].length);
@@ -194,7 +194,7 @@ PLUGIN_TEST(glsl, a_binding_that_no_slot_has_is_refused, "")
     ASSERT_REFUSED(hal_pipeline_create(device, &desc, &pipeline), HAL_ERROR_INVALID_ARGUMENT,
                    "set 1");
     desc.bindings = set_bindings;
-    desc.binding_count = LENGTH(set_bindings) - 1;
+    desc.binding_count = COUNT_OF(set_bindings) - 1;
     ASSERT_REFUSED(hal_pipeline_create(device, &desc, &pipeline), HAL_ERROR_INVALID_ARGUMENT,
                    "set 2");
 }
@@ -230,7 +230,7 @@ PLUGIN_TEST(glsl, a_define_stays_one_define, "")
 {
     static const hal_define defines[] = {
         {"TWO WORDS", "1"}, {"", "1"}, {"9LIVES", "1"}, {"LINES", "1\n#error"}, {"JOINED", "1\\"}};
-    for (size_t i = 0; i < LENGTH(defines); i++) {
+    for (size_t i = 0; i < COUNT_OF(defines); i++) {
         hal_pipeline *pipeline;
         hal_pipeline_desc desc = {.code = affine_comp, .defines = &defines[i], .define_count = 1};
         ASSERT_REFUSED(hal_pipeline_create(device, &desc, &pipeline), HAL_ERROR_INVALID_ARGUMENT,

@@ -4,13 +4,6 @@
 
 #include <hal/dlpack.h>
 
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        hal_status tried = (call);                                                                 \
-        if (tried != HAL_OK)                                                                       \
-            return tried;                                                                          \
-    } while (0)
-
 enum { WORDS = 1024, LARGE_WORDS = 160 * 1024 };
 
 struct job {

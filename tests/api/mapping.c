@@ -164,7 +164,7 @@ static const int odd_ranges[][2] = {{70, 75}, {60, 200}, {64, 128}, {0, 1}, {255
 
 PLUGIN_TEST(mapping, flushing_part_of_an_atom_harms_neither_side, "atom = 64")
 {
-    for (size_t i = 0; i < LENGTH(odd_ranges); i++) {
+    for (size_t i = 0; i < COUNT_OF(odd_ranges); i++) {
         int first = odd_ranges[i][0], end = odd_ranges[i][1];
         uint8_t *host;
         hal_buffer *buffer = make_diverged(device, &host);
@@ -177,7 +177,7 @@ PLUGIN_TEST(mapping, flushing_part_of_an_atom_harms_neither_side, "atom = 64")
 
 PLUGIN_TEST(mapping, invalidating_part_of_an_atom_harms_neither_side, "atom = 64")
 {
-    for (size_t i = 0; i < LENGTH(odd_ranges); i++) {
+    for (size_t i = 0; i < COUNT_OF(odd_ranges); i++) {
         int first = odd_ranges[i][0], end = odd_ranges[i][1];
         uint8_t *host;
         hal_buffer *buffer = make_diverged(device, &host);

@@ -15,7 +15,7 @@ TestSuite(native, .init = test_isolate);
 #define GROUP_SIZE 32
 #define ARGUMENTS(...)                                                                             \
     .arguments = (hal_argument[]){__VA_ARGS__},                                                    \
-    .argument_count = LENGTH(((hal_argument[]){__VA_ARGS__}))
+    .argument_count = COUNT_OF(((hal_argument[]){__VA_ARGS__}))
 /* clang-format off */
 #define BUFFER {.kind = HAL_ARGUMENT_BUFFER}
 #define SCALAR(bytes) {.kind = HAL_ARGUMENT_SCALAR, .size = (bytes)}

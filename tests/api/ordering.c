@@ -17,11 +17,11 @@ PLUGIN_TEST(ordering, independent_commands_get_no_barrier, "")
     hal_queue *queue = hal_device_queue(device);
     hal_pipeline *affine = make_affine(device);
     hal_buffer *source = make_filled(device, HAL_MEMORY_DEVICE, KIB, 5), *targets[16];
-    for (size_t i = 0; i < LENGTH(targets); i++)
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
         targets[i] = make_buffer(device, (hal_buffer_desc){.size = KIB});
     new_barriers(device);
 
-    for (uint32_t i = 0; i < LENGTH(targets); i += 4) {
+    for (uint32_t i = 0; i < COUNT_OF(targets); i += 4) {
         ASSERT_OK(queue_affine(device, affine, targets[i], source, 1, i));
         ASSERT_OK(hal_queue_copy(queue, targets[i + 1], 0, source, 0, KIB));
         ASSERT_OK(hal_queue_fill(queue, targets[i + 2], 0, KIB, i));
@@ -29,7 +29,7 @@ PLUGIN_TEST(ordering, independent_commands_get_no_barrier, "")
     }
     ASSERT_EQ(new_barriers(device), 0);
     ASSERT_EQ(read_word(targets[12], 0), 17);
-    release_buffers(targets, LENGTH(targets));
+    release_buffers(targets, COUNT_OF(targets));
     hal_buffer_release(source);
     hal_pipeline_release(affine);
 }
@@ -72,15 +72,15 @@ PLUGIN_TEST(ordering, one_barrier_serves_every_earlier_command, "")
 {
     hal_pipeline *affine = make_affine(device);
     hal_buffer *buffers[8];
-    for (size_t i = 0; i < LENGTH(buffers); i++)
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffers[i] = make_filled(device, HAL_MEMORY_DEVICE, KIB, 1);
     new_barriers(device);
     for (int round = 0; round < 5; round++)
-        for (size_t i = 0; i < LENGTH(buffers); i++)
+        for (size_t i = 0; i < COUNT_OF(buffers); i++)
             ASSERT_OK(queue_affine(device, affine, buffers[i], buffers[i], 2, 1));
     ASSERT_EQ(new_barriers(device), 4);
     ASSERT_EQ(read_word(buffers[7], 0), 63);
-    release_buffers(buffers, LENGTH(buffers));
+    release_buffers(buffers, COUNT_OF(buffers));
     hal_pipeline_release(affine);
 }
 
@@ -95,7 +95,7 @@ PLUGIN_TEST(ordering, buffers_reached_through_pointers_have_hazards, "")
                  {HAL_ACCESS_READ, HAL_ACCESS_WRITE, 1},
                  {HAL_ACCESS_WRITE, HAL_ACCESS_READ, 1},
                  {0, HAL_ACCESS_READ, 1}};
-    for (size_t p = 0; p < LENGTH(pairs); p++) {
+    for (size_t p = 0; p < COUNT_OF(pairs); p++) {
         bound[0] = make_filled(device, HAL_MEMORY_DEVICE, 4, 0);
         bound[1] = make_filled(device, HAL_MEMORY_DEVICE, 4, 0);
         new_barriers(device);

@@ -90,9 +90,9 @@ PLUGIN_TEST(pools, few_empty_blocks_are_kept, "memory = 0x400000000")
 {
     uint64_t block_size = memory_stats(device).block_size;
     hal_buffer *buffers[256];
-    for (size_t i = 0; i < LENGTH(buffers); i++)
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffers[i] = make_buffer(device, (hal_buffer_desc){.size = block_size / 16});
-    release_buffers(buffers, LENGTH(buffers));
+    release_buffers(buffers, COUNT_OF(buffers));
     cr_assert(counters()->block_bytes <= 2 * block_size);
 }
 
@@ -125,7 +125,7 @@ PLUGIN_TEST(pools, a_full_device_gets_pending_and_empty_blocks_back_first, "memo
 {
     for (int round = 0; round < 4; round++) {
         hal_buffer *buffers[60];
-        size_t count = round % 2 ? 1 : LENGTH(buffers);
+        size_t count = round % 2 ? 1 : COUNT_OF(buffers);
         for (size_t i = 0; i < count; i++) {
             buffers[i] = make_buffer(device, (hal_buffer_desc){.size = 60 * MIB / count});
             ASSERT_OK(hal_queue_fill(hal_device_queue(device), buffers[i], 0, 4, 0));

@@ -23,7 +23,7 @@ BACKEND_TEST(process, may_end_or_unload_libhal_with_work_in_flight)
     static const char *const endings[] = {"return", "exit", "dlclose"};
     setenv("HAL_BACKEND", hal_device_get_info(device)->backend, 1);
     unsetenv("HAL_VULKAN_VALIDATION");
-    for (size_t i = 0; i < LENGTH(endings); i++) {
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
         /* With nothing cached, CPU drivers compile in the background. */
         if (hal_device_get_info(device)->type == HAL_DEVICE_CPU)
             setenv("XDG_CACHE_HOME", test_scratch_path(endings[i]), 1);

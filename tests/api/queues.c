@@ -39,12 +39,12 @@ DEVICE_CASE(queues, there_may_be_more_than_the_device_has)
     hal_buffer *buffer = make_filled(device, HAL_MEMORY_DEVICE, KIB, 0);
     hal_queue *queues[70];
     uint32_t expected = 0;
-    for (uint32_t i = 0; i < LENGTH(queues); i++) {
+    for (uint32_t i = 0; i < COUNT_OF(queues); i++) {
         queues[i] = make_queue(device);
         ASSERT_OK(affine_on(queues[i], affine, buffer, buffer, 3, i));
         expected = expected * 3 + i;
     }
-    for (size_t i = 0; i < LENGTH(queues); i++)
+    for (size_t i = 0; i < COUNT_OF(queues); i++)
         hal_queue_release(queues[i]);
     ASSERT_EQ(read_word(buffer, 0), expected);
     hal_buffer_release(buffer);

@@ -44,7 +44,7 @@ static void run_refusal(hal_device *device, void (*refuse)(struct rig *rig))
 
     uint32_t words[SIZE / 4];
     ASSERT_OK(hal_download(rig.to, words, SIZE));
-    for (size_t i = 0; i < LENGTH(words); i++)
+    for (size_t i = 0; i < COUNT_OF(words); i++)
         ASSERT_EQ(words[i], WORD);
     ASSERT_OK(queue_affine(device, affine, rig.to, rig.from, 2, 3));
     ASSERT_EQ(read_word(rig.to, 0), 13);
@@ -101,7 +101,7 @@ REFUSAL(invalid_spirv)
                           hal_device_get_info(rig->device), &spirv));
     /* Without its last instruction, with half a word, and with a part of its header. */
     const uint64_t sizes[] = {spirv->size - 4, spirv->size - 2, 8};
-    for (size_t i = 0; i < LENGTH(sizes); i++) {
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         hal_pipeline_desc desc = {.code = spirv->data, .code_size = sizes[i]};
         ASSERT_REFUSED(create_pipeline(rig, desc), HAL_ERROR_COMPILE, "SPIR-V");
     }

@@ -79,7 +79,7 @@ Test(repeats, real_loops_run_as_graphs)
 {
     static const uint32_t lengths[] = {7, 30, 500};
     plugin_choose("with_graphs");
-    for (size_t i = 0; i < LENGTH(lengths); i++)
+    for (size_t i = 0; i < COUNT_OF(lengths); i++)
         for (int style = 0; style < 8; style++)
             check_loop((struct loop){lengths[i], style & 1, style & 2, style & 4, false});
 }
@@ -97,10 +97,10 @@ Test(repeats, independent_commands_run_side_by_side)
     hal_device *device = plugin_open("", (hal_device_desc){});
     hal_pipeline *affine = make_affine(device);
     hal_buffer *buffers[8];
-    for (size_t i = 0; i < LENGTH(buffers); i++)
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffers[i] = make_filled(device, HAL_MEMORY_DEVICE, 4, 1);
     for (int step = 0; step < 3; step++) {
-        for (size_t i = 0; i < LENGTH(buffers); i++)
+        for (size_t i = 0; i < COUNT_OF(buffers); i++)
             ASSERT_OK(queue_affine(device, affine, buffers[i], buffers[i], 2, 0));
         ASSERT_OK(hal_device_wait(device));
     }
@@ -108,11 +108,11 @@ Test(repeats, independent_commands_run_side_by_side)
     ASSERT_EQ(counters()->graph_edges, 0);
 
     /* The same kernels on buffers that alias have another shape. */
-    for (size_t i = 0; i < LENGTH(buffers); i++)
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
         ASSERT_OK(queue_affine(device, affine, buffers[0], buffers[0], 2, (uint32_t)(i == 0)));
     ASSERT_OK(hal_device_wait(device));
     ASSERT_EQ(read_word(buffers[0], 0), 17 << 7);
-    release_buffers(buffers, LENGTH(buffers));
+    release_buffers(buffers, COUNT_OF(buffers));
     hal_pipeline_release(affine);
     plugin_close(device);
 }

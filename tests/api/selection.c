@@ -140,7 +140,7 @@ Test(selection, a_device_is_named_by_index_uuid_address_or_part_of_its_name)
                                         "slow",
                                         "4090"};
     add_backend("a", "discrete:Fast 2, discrete:Other, cpu:Slow 4090", "");
-    for (size_t i = 0; i < LENGTH(names); i++) {
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
         setenv("HAL_DEVICE", names[i], 1);
         assert_chosen(DESC(0), "Slow 4090");
     }

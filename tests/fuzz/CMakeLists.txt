@@ -29,7 +29,7 @@ set(seeds ${CMAKE_CURRENT_SOURCE_DIR}/seeds)
 add_fuzzer(spirv ${HAL_TEST_DATA_DIR}/translation hal_compiler)
 add_fuzzer(npy ${seeds}/npy hal_command npy.c scalar.c)
 add_fuzzer(options ${seeds}/options hal_command
-           files.c kernel_options.c npy.c run_options.c scalar.c values.c)
+           input.c kernel_options.c npy.c output.c run_options.c scalar.c values.c)
 add_fuzzer(settings ${seeds}/settings hal)
 target_compile_definitions(fuzz_settings PRIVATE TEST_PLUGIN="$<TARGET_FILE:test_plugin>")
 add_dependencies(fuzz_settings test_plugin)

@@ -14,11 +14,6 @@ struct placement {
     uint32_t count;
 };
 
-static uint32_t round_up(uint32_t value, uint32_t multiple)
-{
-    return (value + multiple - 1) / multiple * multiple;
-}
-
 /* Of a vector; `nested` if it is part of an array, a matrix or a struct's alignment. */
 static uint32_t alignment(const struct placement *block, uint32_t components, bool nested)
 {
@@ -29,10 +24,11 @@ static uint32_t alignment(const struct placement *block, uint32_t components, bo
 
 static void place_vector(struct placement *block, uint32_t components, bool nested)
 {
-    uint32_t align = alignment(block, components, nested), start = round_up(block->end, align);
+    uint32_t align = alignment(block, components, nested),
+             start = (uint32_t)round_up(block->end, align);
     for (uint32_t i = 0; i < components; i++)
         block->leaves[block->count++] = start + i;
-    block->end = start + (nested ? round_up(components, align) : components);
+    block->end = start + (nested ? (uint32_t)round_up(components, align) : components);
 }
 
 static void place_array(struct placement *block, uint32_t length, uint32_t components)
@@ -66,7 +62,7 @@ static void layouts(struct trial *trial)
     for (int inner = 0; inner < 2; inner++) {
         place_vector(&block, 2, false);
         place_vector(&block, 1, false);
-        block.end = round_up(block.end, alignment(&block, 2, true));
+        block.end = (uint32_t)round_up(block.end, alignment(&block, 2, true));
     }
     place_vector(&block, 4, false);
 

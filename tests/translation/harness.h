@@ -6,11 +6,11 @@
 #ifndef HAL_TESTS_TRANSLATION_HARNESS_H
 #define HAL_TESTS_TRANSLATION_HARNESS_H
 
+#include "basics.h"
 #include "kernels/shape.inc"
 #include "numbers.h"
 #include "support/support.h"
 
-#define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 #define MAX_LAUNCH_BUFFERS 8
 
 struct trial;
@@ -86,8 +86,7 @@ void trial_run_table(struct trial *trial);
 /* False, with a failure recorded, if the pipeline is refused. */
 bool trial_launch(struct trial *trial, const struct launch *launch);
 
-[[gnu::format(printf, 3, 4)]] void trial_fail(struct trial *trial, const char *label,
-                                              const char *format, ...);
+PRINTF_LIKE(3) void trial_fail(struct trial *trial, const char *label, const char *format, ...);
 void trial_compare(struct trial *trial, const char *label, uint64_t got, uint64_t expected);
 /* A subnormal result may also be flushed to zero. */
 void trial_compare_real(struct trial *trial, const char *label, unsigned width, uint64_t got,

@@ -26,7 +26,7 @@ static const uint32_t grids[][3] = {{1, 1, 1}, {7, 1, 1}, {1, 5, 1}, {1, 1, 9}, 
 void check_grids(struct trial *trial)
 {
     hal_pipeline *locate = kernel_create(trial, KERNEL_LOCATE);
-    for (size_t g = 0; g < LENGTH(grids); g++) {
+    for (size_t g = 0; g < COUNT_OF(grids); g++) {
         const uint32_t *grid = grids[g];
         if (grid[0] > trial->info->limits.max_group_count[0])
             trial_skip(trial, "the device has no grids of %u groups", grid[0]);
@@ -53,7 +53,7 @@ static void dispatch_indirectly(struct trial *trial, hal_pipeline *locate, struc
 void check_indirect_grids(struct trial *trial)
 {
     hal_pipeline *locate = kernel_create(trial, KERNEL_LOCATE);
-    for (size_t g = 0; g + 1 < LENGTH(grids); g++) {
+    for (size_t g = 0; g + 1 < COUNT_OF(grids); g++) {
         struct mirror cells = locate_cells(trial, grids[g]);
         dispatch_indirectly(trial, locate, cells, grids[g]);
         mirror_verify(trial, cells);
@@ -163,7 +163,7 @@ void check_binding_gaps(struct trial *trial)
     hal_buffer *buffers[9] = {
         [1] = left.buffer, [3] = idle.buffer, [4] = to.buffer, [7] = right.buffer};
     hal_dispatch_desc desc = {
-        .pipeline = gaps, .buffers = buffers, .buffer_count = LENGTH(buffers)};
+        .pipeline = gaps, .buffers = buffers, .buffer_count = COUNT_OF(buffers)};
     kernel_dispatch(trial, &desc, 1, 1, 1);
 
     for (int i = 0; i < GROUP_SIZE; i++)
@@ -199,13 +199,13 @@ void check_bounds(struct trial *trial)
 {
     static const uint64_t sizes[] = {0, 4, 100, 256, 1028};
     hal_pipeline *stray = kernel_create(trial, KERNEL_STRAY);
-    for (size_t s = 0; s < LENGTH(sizes); s++) {
+    for (size_t s = 0; s < COUNT_OF(sizes); s++) {
         trial_step(trial, "straying past buffers of %" PRIu64 " bytes", sizes[s]);
         struct mirror buffers[8];
-        for (size_t i = 0; i < LENGTH(buffers); i++)
+        for (size_t i = 0; i < COUNT_OF(buffers); i++)
             buffers[i] = mirror_create(trial, sizes[s]);
         stray_past(trial, stray, buffers[1], buffers[3]);
-        for (size_t i = 0; i < LENGTH(buffers); i++)
+        for (size_t i = 0; i < COUNT_OF(buffers); i++)
             if (i != 3)
                 mirror_verify(trial, buffers[i]);
 

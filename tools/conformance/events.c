@@ -47,7 +47,7 @@ void check_events(struct trial *trial)
     struct mirror buffer = mirror_create(trial, 256 * KIB);
     uint8_t *got = trial_allocate(trial, buffer.size);
 
-    for (size_t way = 0; way < LENGTH(ways); way++) {
+    for (size_t way = 0; way < COUNT_OF(ways); way++) {
         trial_step(trial, "a download whose event is %s", ways[way]);
         for (int i = 0; i < 10; i++)
             mirror_affine(trial, affine, buffer, 0, buffer, 0, buffer.size);
@@ -89,11 +89,11 @@ void check_timestamps(struct trial *trial)
     trial_step(trial, "more timestamps than a queue has slots");
     first = last;
     hal_event *events[1500];
-    for (size_t i = 0; i < LENGTH(events); i++) {
+    for (size_t i = 0; i < COUNT_OF(events); i++) {
         mirror_fill(trial, buffer, i % 100 * 4, 4);
         events[i] = mark(trial, hal_queue_timestamp);
     }
-    for (size_t i = 0; i < LENGTH(events); first = events[i++]) {
+    for (size_t i = 0; i < COUNT_OF(events); first = events[i++]) {
         trial_ok(trial, hal_event_elapsed(first, events[i], &elapsed));
         if (elapsed < 0)
             trial_fail(trial, "number %zu is %" PRId64 " ns after the one before", i, elapsed);

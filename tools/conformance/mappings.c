@@ -38,7 +38,7 @@ void check_mappings(struct trial *trial)
 {
     hal_pipeline *affine = kernel_create(trial, KERNEL_AFFINE);
     struct mirror buffer = mirror_create(trial, SIZE), other = mirror_create(trial, SIZE);
-    for (size_t r = 0; r < LENGTH(ranges); r++) {
+    for (size_t r = 0; r < COUNT_OF(ranges); r++) {
         for (hal_access access = HAL_ACCESS_READ; access <= HAL_ACCESS_READ_WRITE; access++) {
             trial_step(trial, "mapping %" PRIu64 " bytes at %" PRIu64 " with access %u",
                        ranges[r].size, ranges[r].offset, access);
@@ -71,7 +71,7 @@ void check_persistent_mappings(struct trial *trial)
     struct mirror buffer = mirror_create(trial, SIZE);
     void *data;
     trial_ok(trial, hal_buffer_map_persistent(buffer.buffer, &data));
-    for (size_t r = 0; r < LENGTH(ranges); r++) {
+    for (size_t r = 0; r < COUNT_OF(ranges); r++) {
         uint64_t offset = ranges[r].offset, size = ranges[r].size;
         uint8_t *mapped = (uint8_t *)data + offset;
         trial_step(trial, "invalidating %" PRIu64 " bytes at %" PRIu64, size, offset);
@@ -97,13 +97,13 @@ void check_hints(struct trial *trial)
         hal_buffer_desc desc = {
             .size = SIZE, .kind = trial->kind, .flags = attached ? HAL_BUFFER_ATTACH_HOST : 0};
         struct mirror buffer = mirror_create_from(trial, desc);
-        for (size_t l = 0; l < LENGTH(locations); l++) {
+        for (size_t l = 0; l < COUNT_OF(locations); l++) {
             for (hal_advice advice = HAL_ADVICE_SET_READ_MOSTLY;
                  advice <= HAL_ADVICE_UNSET_ACCESSED_BY; advice++) {
                 trial_step(trial, "advice %u and prefetch for the %s%s", advice,
                            locations[l] ? "device" : "host",
                            attached ? ", attached to the host" : "");
-                hal_range range = ranges[trial_random(trial, LENGTH(ranges))];
+                hal_range range = ranges[trial_random(trial, COUNT_OF(ranges))];
                 trial_ok(trial, hal_buffer_advise(buffer.buffer, range.offset, range.size, advice,
                                                   locations[l]));
                 trial_ok(trial, hal_queue_prefetch(trial->queue, buffer.buffer, range.offset,

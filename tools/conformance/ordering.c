@@ -137,7 +137,7 @@ void check_release_in_flight(struct trial *trial)
 void check_host_hazards(struct trial *trial)
 {
     static const uint64_t sizes[] = {8, 4 * KIB, 512 * KIB, 3 * MIB};
-    for (size_t s = 0; s < LENGTH(sizes); s++) {
+    for (size_t s = 0; s < COUNT_OF(sizes); s++) {
         uint64_t size = sizes[s];
         struct mirror first = mirror_create(trial, size), second = mirror_create(trial, size);
         uint8_t *host = trial_allocate(trial, size);

@@ -9,7 +9,7 @@ void check_graphs(struct trial *trial)
     static const unsigned lengths[] = {1, 2, 7, 40, MAX_ACTIONS};
     struct stage stage = stage_create(trial);
     struct step *step = trial_allocate(trial, sizeof *step);
-    for (size_t i = 0; i < LENGTH(lengths); i++) {
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
         trial_step(trial, "a graph of %u nodes, changed between launches", lengths[i]);
         step_draw(&stage, step, lengths[i], UPLOAD);
         step_record(&stage, step);

@@ -77,10 +77,9 @@ bool conformance_run_on(hal_device *device, const char *kernels_dir, FILE *repor
     fprintf(report, "%s: %s\n", info->backend, info->name);
 
     struct totals totals = {};
-    for (const struct group *group = groups; group < groups + LENGTH(groups); group++) {
+    for (const struct group *group = groups; group < groups + COUNT_OF(groups); group++) {
         for (hal_memory_kind kind = 0; kind < HAL_MEMORY_KIND_COUNT; kind++) {
-            /* A seed for each, so that bytes left behind by one group are never right in another.
-             */
+            /* A seed for each, so that bytes left by one group are never right in another. */
             struct trial trial = {.device = device,
                                   .queue = hal_device_queue(device),
                                   .info = info,

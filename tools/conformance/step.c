@@ -5,7 +5,7 @@
 struct stage stage_create(struct trial *trial)
 {
     struct stage stage = {.trial = trial};
-    for (size_t i = 0; i < LENGTH(stage.affine); i++)
+    for (size_t i = 0; i < COUNT_OF(stage.affine); i++)
         stage.affine[i] = kernel_create(trial, KERNEL_AFFINE);
     stage.roots[0] = mirror_create_from(trial, (hal_buffer_desc){.size = ROOT_SIZE});
     for (int i = 1; i < ROOT_COUNT; i++)
@@ -53,7 +53,7 @@ void step_draw(struct stage *stage, struct step *step, unsigned length, unsigned
     for (struct action *action = step->actions; action < step->actions + length; action++) {
         action->type =
             trial_random(trial, 2) ? DISPATCH : (enum action_type)trial_random(trial, type_count);
-        action->pipeline = (unsigned)trial_random(trial, LENGTH(stage->affine));
+        action->pipeline = (unsigned)trial_random(trial, COUNT_OF(stage->affine));
         uint64_t unit = unit_of(stage, action);
         action->size = (1 + trial_random(trial, (longest + unit - 1) / unit)) * unit;
         action->push = random_affine(trial, action->size);

@@ -14,9 +14,9 @@ typedef void range_case(struct trial *trial, struct mirror buffer, uint64_t offs
 
 static void try_every_range(struct trial *trial, const char *what, range_case *run)
 {
-    for (size_t s = 0; s < LENGTH(sizes); s++) {
+    for (size_t s = 0; s < COUNT_OF(sizes); s++) {
         struct mirror buffer = mirror_create(trial, sizes[s] + MARGIN);
-        for (size_t o = 0; o < LENGTH(offsets); o++) {
+        for (size_t o = 0; o < COUNT_OF(offsets); o++) {
             trial_step(trial, "%s of %" PRIu64 " bytes at %" PRIu64, what, sizes[s], offsets[o]);
             run(trial, buffer, offsets[o], sizes[s]);
             mirror_verify(trial, buffer);
@@ -28,8 +28,8 @@ void check_creation(struct trial *trial)
 {
     static const uint32_t flags[] = {0, HAL_BUFFER_ZEROED, HAL_BUFFER_DEDICATED,
                                      HAL_BUFFER_DEDICATED | HAL_BUFFER_ZEROED};
-    for (size_t s = 0; s < LENGTH(sizes); s++) {
-        for (size_t f = 0; f < LENGTH(flags); f++) {
+    for (size_t s = 0; s < COUNT_OF(sizes); s++) {
+        for (size_t f = 0; f < COUNT_OF(flags); f++) {
             trial_step(trial, "a buffer of %" PRIu64 " bytes with flags %u", sizes[s], flags[f]);
             hal_buffer_desc desc = {.size = sizes[s], .kind = trial->kind, .flags = flags[f]};
             struct mirror buffer = mirror_create_from(trial, desc);
@@ -61,7 +61,7 @@ void check_transfers(struct trial *trial)
 void check_large_transfers(struct trial *trial)
 {
     static const uint64_t large_sizes[] = {2 * MIB, 4 * MIB + 3, 17 * MIB - 1, 100 * MIB + 5};
-    for (size_t s = 0; s < LENGTH(large_sizes); s++) {
+    for (size_t s = 0; s < COUNT_OF(large_sizes); s++) {
         uint64_t size = large_sizes[s];
         if (size + MARGIN > trial->info->limits.max_buffer_size)
             trial_skip(trial, "the device has no buffers of %" PRIu64 " bytes", size + MARGIN);
@@ -93,7 +93,7 @@ static void copy_from_each_kind(struct trial *trial, struct mirror to, uint64_t 
             continue;
         struct mirror from =
             mirror_create_from(trial, (hal_buffer_desc){.size = to.size, .kind = kind});
-        mirror_copy(trial, to, offset, from, offsets[trial_random(trial, LENGTH(offsets))], size);
+        mirror_copy(trial, to, offset, from, offsets[trial_random(trial, COUNT_OF(offsets))], size);
         mirror_download(trial, to, 0, to.size);
         trial_release(trial, from.buffer);
         trial_release(trial, from.bytes);

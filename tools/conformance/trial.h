@@ -3,13 +3,10 @@
 #ifndef HAL_CONFORMANCE_TRIAL_H
 #define HAL_CONFORMANCE_TRIAL_H
 
+#include "basics.h"
+
 #include <hal/hal.h>
 #include <setjmp.h>
-
-#define KIB UINT64_C(1024)
-#define MIB (KIB * KIB)
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
-#define PRINTF_LIKE [[gnu::format(printf, 2, 3)]]
 
 enum outcome { PASSED, SKIPPED, FAILED };
 
@@ -35,9 +32,9 @@ struct trial {
 void trial_run(struct trial *trial, void (*group)(struct trial *trial));
 
 /* Says what is being tried, for the message of a later failure. */
-PRINTF_LIKE void trial_step(struct trial *trial, const char *format, ...);
-PRINTF_LIKE [[noreturn]] void trial_fail(struct trial *trial, const char *format, ...);
-PRINTF_LIKE [[noreturn]] void trial_skip(struct trial *trial, const char *format, ...);
+PRINTF_LIKE(2) void trial_step(struct trial *trial, const char *format, ...);
+PRINTF_LIKE(2) [[noreturn]] void trial_fail(struct trial *trial, const char *format, ...);
+PRINTF_LIKE(2) [[noreturn]] void trial_skip(struct trial *trial, const char *format, ...);
 
 /* Fails with libhal's message unless a call gave HAL_OK. */
 void trial_ok(struct trial *trial, hal_status status);

@@ -1,6 +1,5 @@
 /* Criterion cannot start under ThreadSanitizer, which forbids the addresses that it maps. This is
- * as much of it as the tests with threads use. Each runs in a process of its own, and is isolated.
- */
+ * as much of it as the tests with threads use. Each runs isolated, in its own process. */
 #ifndef HAL_TESTS_PLAIN_CRITERION_H
 #define HAL_TESTS_PLAIN_CRITERION_H
 

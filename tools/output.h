@@ -1,17 +1,10 @@
-/* Whole files in and out. A call that fails prints why, and returns false. */
-#ifndef HAL_TOOLS_FILES_H
-#define HAL_TOOLS_FILES_H
+/* Writing whole files, or none. A call that fails prints why, and returns false. */
+#ifndef HAL_TOOLS_OUTPUT_H
+#define HAL_TOOLS_OUTPUT_H
 
 #include <limits.h>
 #include <stddef.h>
-#include <stdint.h>
 #include <sys/types.h>
-
-/* In any letter case. */
-bool path_has_suffix(const char *path, const char *suffix);
-
-/* Reads a file or a pipe of at most `limit` bytes. The caller frees `*data`, also on failure. */
-bool file_read(const char *path, uint64_t limit, char **data, size_t *size);
 
 /* A file is written under a temporary name beside its own, and renamed once it is whole. */
 struct output {
