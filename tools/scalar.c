@@ -44,19 +44,6 @@ static const char *parse_integer(const char *text, struct scalar_type type, uint
     return nullptr;
 }
 
-enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00 };
-
-/* Rounds to nearest even. A carry out of the significand lands in the exponent, as it should. */
-static uint64_t half_magnitude(double value)
-{
-    if (isnan(value))
-        return HALF_NAN;
-    if (value >= 65520)
-        return HALF_INFINITY;
-    int exponent = value < 0x1p-14 ? -14 : ilogb(value);
-    return ((uint64_t)(exponent + 14) << 10) + (uint64_t)rint(ldexp(value, 10 - exponent));
-}
-
 static const char *parse_float(const char *text, struct scalar_type type, uint64_t *bits)
 {
     char *end;
@@ -73,10 +60,10 @@ static const char *parse_float(const char *text, struct scalar_type type, uint64
     } else if (type.size == 4) {
         memcpy(bits, &(float){(float)value}, sizeof(float));
     } else {
-        uint64_t half = half_magnitude(fabs(value));
-        if ((half == HALF_INFINITY && !isinf(value)) || (half == 0 && value != 0))
+        _Float16 half = (_Float16)value;
+        if ((isinf((double)half) && !isinf(value)) || (half == 0 && value != 0))
             return out_of_range;
-        *bits = half | (signbit(value) ? HALF_SIGN : 0);
+        memcpy(bits, &half, sizeof half);
     }
     return nullptr;
 }

@@ -1,8 +1,6 @@
 /* The values of constants, with OpSpecConstantOp worked out. */
 #include "spirv/module.h"
 
-#include <math.h>
-
 static const struct constant zero;
 
 int64_t sign_extend(uint64_t bits, uint32_t width)
@@ -30,55 +28,36 @@ uint64_t constant_value(const struct module *module, uint32_t id)
     return constant->bits;
 }
 
+/* All members start at the low bits. */
+union real {
+    uint64_t bits;
+    _Float16 f16;
+    float f32;
+    double f64;
+};
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
+
 double float_value(uint64_t bits, uint32_t width)
 {
-    if (width == 16) {
-        int exponent = (int)(bits >> 10 & 31);
-        double fraction = (double)(bits & 1023);
-        double magnitude = exponent == 31 ? (bits & 1023 ? NAN : INFINITY)
-                           : exponent     ? ldexp(1024 + fraction, exponent - 25)
-                                          : ldexp(fraction, -24);
-        return bits & 0x8000 ? -magnitude : magnitude;
-    }
-    union {
-        uint32_t bits;
-        float value;
-    } narrow = {(uint32_t)bits};
-    union {
-        uint64_t bits;
-        double value;
-    } wide = {bits};
-    return width == 32 ? narrow.value : wide.value;
-}
-
-static uint64_t half_bits(double value)
-{
-    uint64_t sign = signbit(value) ? 0x8000 : 0;
-    if (!isfinite(value))
-        return sign | (isnan(value) ? 0x7e00 : 0x7c00);
-    int exponent = MAX(ilogb(value), -14);
-    /* A fraction that rounds up carries into the exponent, and from there into infinity. */
-    uint64_t bits =
-        ((uint64_t)(exponent + 14) << 10) + (uint64_t)rint(ldexp(fabs(value), 10 - exponent));
-    return sign | MIN(bits, 0x7c00);
+    union real real = {bits};
+    return width == 16 ? (double)real.f16 : width == 32 ? real.f32 : real.f64;
 }
 
 static uint64_t float_bits(double value, uint32_t width)
 {
-    union {
-        float value;
-        uint32_t bits;
-    } narrow = {(float)value};
-    union {
-        double value;
-        uint64_t bits;
-    } wide = {value};
-    return width == 16 ? half_bits(value) : width == 32 ? narrow.bits : wide.bits;
+    union real real = {};
+    if (width == 16)
+        real.f16 = (_Float16)value;
+    else if (width == 32)
+        real.f32 = (float)value;
+    else
+        real.f64 = value;
+    return truncate_to(real.bits, width);
 }
 
 static uint64_t quantize(uint64_t bits)
 {
-    uint64_t half = half_bits(float_value(bits, 32));
+    uint64_t half = float_bits(float_value(bits, 32), 16);
     return float_bits(float_value(half & 0x7c00 ? half : half & 0x8000, 16), 32);
 }
 

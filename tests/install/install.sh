@@ -110,8 +110,8 @@ deb)
     ;;
 fetch)
     git init -q -b main repository
-    (cd "$root" && tar -c CMakeLists.txt README.md plugins.conf backends cmake compiler core docs \
-        examples include tools) | tar -x -C repository
+    (cd "$root" && tar -c CMakeLists.txt README.md plugins.conf backends cmake common compiler core \
+        docs examples include tools) | tar -x -C repository
     git -C repository add .
     git -C repository -c user.name=test -c user.email=test commit -q -m test
     use_with_cmake -DREPOSITORY="file://$scratch/repository" -DHAL_BUILD_CUDA=OFF \
