@@ -31,11 +31,16 @@ typedef double f64;
 #define HAL_BY_VALUE const
 #endif
 
-/* The next kernel of a graph may start at once, and waits here for this one's writes. */
-HAL_FUNCTION void hal_start(void)
+/* The next kernel of a graph may start at once, and waits here for this one's writes.
+ *
+ * The first load of an argument into a thread's registers misses a cache, and would follow the
+ * wait. So each thread loads one first. Only a use keeps that load, and the early start is a mere
+ * hint, which may depend on anything. */
+HAL_FUNCTION void hal_start(const void *arguments)
 {
 #if HAL_ARCH >= 90
-    asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
+    if (((const u32 *)arguments)[threadIdx.x % 2] != 0xfedcba98u)
+        asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
     asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }

@@ -37,7 +37,7 @@ typedef double f64;
 #define HAL_STATIC_SHARED(size) __local u8 shared[size] __attribute__((aligned(16)))
 #define HAL_BY_VALUE const
 
-#define hal_start()
+#define hal_start(arguments)
 #define hal_local_id(axis) ((u32)get_local_id(axis))
 #define hal_group_id(axis) ((u32)get_group_id(axis))
 #define hal_group_count(axis) ((u32)get_num_groups(axis))

@@ -194,7 +194,7 @@ static void write_kernel(struct translator *t, struct text *out)
         emit_bindings(t);
     text_print(out, "HAL_BY_VALUE struct hal_constants given");
 
-    line(t, "hal_start();");
+    line(t, "hal_start(constants);");
     emit_invocation(t);
     emit_shared_memory(t);
     for (const struct variable *variable = t->module->variables; variable;
