@@ -45,6 +45,7 @@
     X(StreamDestroy, 4000, (CUstream))                                                             \
     X(StreamSynchronize, 2000, (CUstream))                                                         \
     X(StreamWaitEvent, 3020, (CUstream, CUevent, unsigned))                                        \
+    X(StreamWriteValue32, 11070, (CUstream, CUdeviceptr, cuuint32_t, unsigned))                    \
     X(StreamAttachMemAsync, 6000, (CUstream, CUdeviceptr, size_t, unsigned))                       \
     X(EventCreate, 2000, (CUevent *, unsigned))                                                    \
     X(EventDestroy, 4000, (CUevent))                                                               \

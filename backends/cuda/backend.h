@@ -57,6 +57,8 @@ struct hal_plugin_kernel {
 struct hal_plugin_queue {
     hal_plugin_device *device;
     CUstream stream;
+    _Atomic uint32_t *last_mark; /* pinned; the stream writes each finish's number there */
+    _Atomic uint32_t mark_count;
     CUevent flushes[HAL_MAX_IN_FLIGHT];
     CUevent timestamps[HAL_MAX_TIMESTAMPS];
 };

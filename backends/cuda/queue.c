@@ -6,6 +6,20 @@
 
 /* An earlier timestamp of another queue may be read later, and must not fall below 0. */
 #define FIRST_TIME (UINT64_C(1) << 50)
+/* A tenth of a millisecond or so. A stream that has failed never writes its mark. */
+#define LOOKS_AT_MARK 200'000
+
+static hal_status start(hal_plugin_queue *queue)
+{
+    void *pinned;
+    TRY(CU(MemHostAlloc, &pinned, sizeof *queue->last_mark, CU_MEMHOSTALLOC_DEVICEMAP));
+    queue->last_mark = pinned;
+    *queue->last_mark = 0;
+    hal_status status = CU(StreamCreate, &queue->stream, CU_STREAM_NON_BLOCKING);
+    if (status != HAL_OK)
+        cu.MemFreeHost(pinned);
+    return status;
+}
 
 hal_status queue_create(hal_plugin_device *device, hal_plugin_queue **queue)
 {
@@ -14,7 +28,7 @@ hal_status queue_create(hal_plugin_device *device, hal_plugin_queue **queue)
     if (!made)
         return FAIL_NO_MEMORY();
     made->device = device;
-    hal_status status = CU(StreamCreate, &made->stream, CU_STREAM_NON_BLOCKING);
+    hal_status status = start(made);
     if (status == HAL_OK)
         *queue = made;
     else
@@ -36,6 +50,7 @@ void queue_destroy(hal_plugin_queue *queue)
     destroy_events(queue->flushes, COUNT_OF(queue->flushes));
     destroy_events(queue->timestamps, COUNT_OF(queue->timestamps));
     cu.StreamDestroy(queue->stream);
+    cu.MemFreeHost((void *)queue->last_mark);
     free(queue);
 }
 
@@ -118,9 +133,27 @@ hal_status queue_flush(hal_plugin_queue *queue, uint64_t value)
     return mark(queue, &queue->flushes[value % HAL_MAX_IN_FLIGHT], CU_EVENT_DISABLE_TIMING);
 }
 
+/* The write follows a fence, and shows sooner than the driver's own wait returns. Another thread's
+ * later number is as good, since it was taken after these commands were issued. */
+static bool reaches_mark(hal_plugin_queue *queue)
+{
+    uint32_t number = ++queue->mark_count;
+    if (cu.StreamWriteValue32(queue->stream, (uintptr_t)queue->last_mark, number,
+                              CU_STREAM_WRITE_VALUE_DEFAULT) != CUDA_SUCCESS)
+        return false;
+    for (int look = 0; look < LOOKS_AT_MARK; look++)
+        if ((int32_t)(*queue->last_mark - number) >= 0)
+            return true;
+    return false;
+}
+
 hal_status queue_finish(hal_plugin_queue *queue)
 {
     IN_CONTEXT(queue->device);
+    /* Without concurrent access, the driver must see kernels end before the host touches managed
+     * memory. */
+    if (queue->device->adapter->concurrent_managed && reaches_mark(queue))
+        return HAL_OK;
     return CU(StreamSynchronize, queue->stream);
 }
 

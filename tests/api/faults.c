@@ -69,20 +69,31 @@ PLUGIN_TEST(faults, a_loss_wakes_every_waiter_and_delivers_nothing, "")
     ASSERT_EQ(word, 1);
 }
 
-static void faults_a_kernel_that_traps(hal_device *device)
+static void trap_after(hal_device *device, int harmless_runs)
 {
     static const char ptx[] = ".version 6.0\n.target sm_50\n.address_size 64\n"
-                              ".visible .entry fault(.param .u64 to) { trap; }\n";
+                              ".visible .entry fault(.param .u64 to, .param .u32 traps) {\n"
+                              ".reg .u32 given; .reg .pred p; ld.param.u32 given, [traps];\n"
+                              "setp.ne.u32 p, given, 0; @p trap; ret; }\n";
     hal_queue *queue = hal_device_queue(device);
     hal_buffer *buffer = make_filled(device, HAL_MEMORY_DEVICE, 4 * MIB, 5), *another;
-    hal_dispatch_desc desc = {.buffers = &buffer, .buffer_count = 1};
+    uint32_t traps = 0, word = 1;
+    hal_dispatch_desc desc = {
+        .buffers = &buffer, .buffer_count = 1, .push = &traps, .push_size = sizeof traps};
+    hal_argument arguments[] = {{}, {.kind = HAL_ARGUMENT_SCALAR, .size = sizeof traps}};
     desc.pipeline = make_pipeline(device, (hal_pipeline_desc){.code = ptx,
                                                               .format = HAL_FORMAT_PTX,
                                                               .entry = "fault",
-                                                              .arguments = &(hal_argument){},
-                                                              .argument_count = 1,
+                                                              .arguments = arguments,
+                                                              .argument_count = COUNT_OF(arguments),
                                                               .group_size = {1}});
-    uint32_t word = 1;
+    for (int run = 0; run < harmless_runs; run++) {
+        uint32_t seen = 0;
+        ASSERT_OK(hal_queue_dispatch(queue, &desc, 1, 1, 1));
+        ASSERT_OK(hal_download(buffer, &seen, sizeof seen));
+        ASSERT_EQ(seen, 5);
+    }
+    traps = 1;
     ASSERT_OK(hal_queue_dispatch(queue, &desc, 1, 1, 1));
     ASSERT_REFUSED(hal_download(buffer, &word, sizeof word), HAL_ERROR_DEVICE_LOST, "CUDA_ERROR_");
     ASSERT_EQ(word, 1);
@@ -91,4 +102,16 @@ static void faults_a_kernel_that_traps(hal_device *device)
     hal_buffer_release(buffer);
     hal_pipeline_release(desc.pipeline);
 }
+
+static void faults_a_kernel_that_traps(hal_device *device)
+{
+    trap_after(device, 0);
+}
 BACKEND_TEST_ON(faults, a_kernel_that_traps, cuda)
+
+/* By then the batch is a graph, and is waited for in the quick way. */
+static void faults_a_kernel_that_traps_in_a_loop(hal_device *device)
+{
+    trap_after(device, 100);
+}
+BACKEND_TEST_ON(faults, a_kernel_that_traps_in_a_loop, cuda)
