@@ -118,8 +118,9 @@ static hal_status upload(struct transfer *transfer)
     uint32_t flags = buffer_block(transfer->buffer)->flags;
     bool direct = (flags & HAL_BLOCK_DIRECT) ||
                   ((flags & HAL_BLOCK_DIRECT_WRITE) && transfer->size <= DIRECT_WRITE_LIMIT);
-    /* Staging spares a wait, as long as the bytes fit there. */
-    if (direct && (transfer->size > MAX_CHUNK || !has_hazards(device, &transfer->touch)))
+    /* Staging spares a wait. But a device that shares the host's memory would copy it all again. */
+    bool waits = (flags & HAL_BLOCK_DIRECT) && transfer->size > MAX_CHUNK;
+    if (waits || (direct && !has_hazards(device, &transfer->touch)))
         return claim_and(transfer_directly, transfer);
     if (transfer->size > MIN_CHUNK)
         return claim_and(transfer_staged, transfer);

@@ -199,6 +199,21 @@ PLUGIN_TEST(ordering, memory_that_the_host_reaches_needs_no_staging,
     ASSERT_EQ(counters()->staged_transfers, 0);
 }
 
+PLUGIN_TEST(ordering, an_upload_across_the_bus_is_staged_only_to_spare_a_wait,
+            test_format("block_flags = %d", HAL_BLOCK_DIRECT_WRITE))
+{
+    static const uint32_t zeros[MIB];
+    hal_queue *queue = hal_device_queue(device);
+    hal_buffer *buffer = make_buffer(device, (hal_buffer_desc){.size = sizeof zeros});
+    ASSERT_OK(hal_queue_upload(queue, buffer, 0, zeros, sizeof zeros));
+    ASSERT_EQ(counters()->commands, 0);
+    ASSERT_OK(hal_queue_fill(queue, buffer, 0, sizeof zeros, 7));
+    ASSERT_OK(hal_queue_upload(queue, buffer, 0, zeros, sizeof zeros));
+    ASSERT_EQ(counters()->executed, 0);
+    ASSERT_EQ(read_word(buffer, COUNT_OF(zeros) - 1), 0);
+    hal_buffer_release(buffer);
+}
+
 PLUGIN_TEST(ordering, staging_is_smaller_than_a_large_transfer, "")
 {
     round_trip(device, 128 * MIB);
