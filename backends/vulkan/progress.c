@@ -51,6 +51,9 @@ hal_status progress_poll(struct progress *progress, uint64_t value, bool *finish
         uint64_t reached;
         TRY(VK(device->vk.GetSemaphoreCounterValueKHR, device->handle, progress->timeline,
                &reached));
+        /* No batch signals this, but a driver may, to wake the waiters of a lost device. */
+        if (reached == UINT64_MAX)
+            return api_fail(VK_ERROR_DEVICE_LOST, "vkGetSemaphoreCounterValueKHR");
         *finished = reached >= value;
     } else {
         VkResult result = vkGetFenceStatus(device->handle, *fence_of(progress, value));
@@ -70,6 +73,5 @@ hal_status progress_wait(struct progress *progress, uint64_t value)
     TRY(progress->timeline ? VK(device->vk.WaitSemaphoresKHR, device->handle, &info, UINT64_MAX)
                            : VK(vkWaitForFences, device->handle, 1, fence_of(progress, value),
                                 VK_TRUE, UINT64_MAX));
-    atomic_store_explicit(&progress->seen, value, memory_order_release);
-    return HAL_OK;
+    return progress_poll(progress, value, &(bool){});
 }
