@@ -1,6 +1,7 @@
 """Puts the output of `scripts/bench --json` into docs/performance.md, and draws its chart.
 
-Usage: publish.py RESULTS.json
+Usage: publish.py [--cpu] RESULTS.json
+With --cpu, the results are from the CPU drivers, which have one table of their own.
 """
 
 import json
@@ -105,25 +106,34 @@ def draw_chart(rows: list[Row], path: Path) -> None:
         chart.savefig(path, metadata={"Date": None, "Creator": None})
 
 
-def main() -> None:
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    results = json.loads(Path(sys.argv[1]).read_text())
-    tables = {
+def gpu_tables(results: dict[str, Any]) -> dict[str, str]:
+    return {
         "targets": target_tables(results["targets"]["workloads"]),
         "kernels": backend_table(results["kernels"]["kernels"], "libhal"),
         "starts": backend_table(results["kernels"]["starts"], "warm"),
         "sweep": backend_table(results["sweep"]["workloads"], "libhal"),
         "two_cores": backend_table(results["two_cores"]["workloads"], "libhal"),
     }
+
+
+def main() -> None:
+    match sys.argv[1:]:
+        case ["--cpu", name]:
+            results = json.loads(Path(name).read_text())
+            tables = {"cpu": backend_table(results["targets"]["workloads"], "libhal")}
+        case [name] if not name.startswith("-"):
+            results = json.loads(Path(name).read_text())
+            tables = gpu_tables(results)
+            draw_chart(results["targets"]["workloads"], DOCS / "performance.svg")
+        case _:
+            sys.exit(__doc__)
     page = DOCS / "performance.md"
     text = re.sub(
-        r"(<!-- (\w+) -->\n).*?(<!-- end -->)",
+        rf"(<!-- ({'|'.join(tables)}) -->\n).*?(<!-- end -->)",
         lambda marked: f"{marked[1]}\n{tables[marked[2]]}\n{marked[3]}",
         page.read_text(),
         flags=re.DOTALL,
     )
-    draw_chart(results["targets"]["workloads"], DOCS / "performance.svg")
     page.write_text(text)
 
 
