@@ -202,7 +202,7 @@ PLUGIN_TEST(ordering, memory_that_the_host_reaches_needs_no_staging,
 PLUGIN_TEST(ordering, an_upload_across_the_bus_is_staged_only_to_spare_a_wait,
             test_format("block_flags = %d", HAL_BLOCK_DIRECT_WRITE))
 {
-    static const uint32_t zeros[MIB];
+    static uint32_t zeros[MIB];
     hal_queue *queue = hal_device_queue(device);
     hal_buffer *buffer = make_buffer(device, (hal_buffer_desc){.size = sizeof zeros});
     ASSERT_OK(hal_queue_upload(queue, buffer, 0, zeros, sizeof zeros));

@@ -30,6 +30,9 @@ BACKEND_TEST(soak, memory_stays_flat)
             ASSERT_EQ(hal_buffer_view(storage, 0, 4, &next), HAL_OK);
         }
         ASSERT_EQ(queue_affine(device, affine, next, value, 1, 1), HAL_OK);
+        /* Brief waits take a way of their own through the driver. */
+        if (i > count - count / 10)
+            ASSERT_EQ(hal_device_wait(device), HAL_OK);
         if (next != value)
             hal_buffer_release(value);
         value = next;
