@@ -136,8 +136,7 @@ void device_trim(hal_device *device)
     repeats_forget(device, nullptr);
     graphs_collect(device);
     pipelines_collect(device);
-    for (size_t i = 0; i < COUNT_OF(device->pools); i++)
-        pool_trim(&device->pools[i]);
+    pools_trim(device);
 }
 
 void device_collect_garbage(hal_device *device)

@@ -35,6 +35,7 @@ struct hal_device {
     unsigned queue_count;
     uint32_t download_count; /* that have yet to reach the program's memory */
 
+    struct staged *spare_staging;
     struct claim *claims;
     pthread_cond_t changed; /* another thread has ended a claim or left a graph */
     uint32_t change_waiters;

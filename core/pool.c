@@ -3,6 +3,7 @@
 #include "device.h"
 #include "error.h"
 #include "names.h"
+#include "staging.h"
 
 /* Blocks double from the first size, so a small program stays small and a large one needs few. */
 #define FIRST_BLOCK_SIZE (2 * MIB)
@@ -139,8 +140,9 @@ static uint64_t next_block_size(const struct pool *pool, uint64_t size)
     return max_u64(size, wanted >> pool->granule_bits << pool->granule_bits);
 }
 
-static void trim_every_pool(hal_device *device)
+void pools_trim(hal_device *device)
 {
+    staging_trim(device);
     for (size_t i = 0; i < COUNT_OF(device->pools); i++)
         pool_trim(&device->pools[i]);
 }
@@ -177,7 +179,7 @@ hal_status pool_grow(struct pool *pool, const struct pool_request *request,
     bool shared = is_shared(pool, request);
     pool_shed(pool);
     if (size > budget_room(pool))
-        trim_every_pool(device);
+        pools_trim(device);
 
     struct block *block = tlsf_prepare(&pool->tlsf) ? calloc(1, sizeof *block) : nullptr;
     if (!block)
@@ -185,7 +187,7 @@ hal_status pool_grow(struct pool *pool, const struct pool_request *request,
     hal_status status = allocate_native(pool, shared ? next_block_size(pool, size) : size,
                                         request->block_flags, &block->native);
     if (status == HAL_ERROR_OUT_OF_MEMORY) {
-        trim_every_pool(device);
+        pools_trim(device);
         status = tlsf_prepare(&pool->tlsf)
                      ? allocate_native(pool, size, request->block_flags, &block->native)
                      : FAIL_NO_MEMORY();

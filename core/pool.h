@@ -78,6 +78,8 @@ void pool_free(const struct allocation *allocation);
 /* Give back the surplus blocks, or all empty ones. */
 void pool_shed(struct pool *pool);
 void pool_trim(struct pool *pool);
+/* The same for all of a device's pools, and its spare staging memory. */
+void pools_trim(hal_device *device);
 
 uint64_t pool_largest_free(struct pool *pool);
 

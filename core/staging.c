@@ -11,6 +11,9 @@
 /* Bounds the search for downloads that overlap some host memory. */
 #define MAX_DOWNLOADS 256
 
+/* Up to this size, cutting a range from a block is a large part of a transfer's cost. */
+#define SPARE_LIMIT (64 * KIB)
+
 static hal_status wait_for_oldest(hal_device *device, bool *waited)
 {
     *waited = true;
@@ -34,9 +37,6 @@ static hal_status allocate(hal_device *device, uint64_t size, struct allocation 
 {
     struct pool *pool = &device->pools[STAGING_POOL];
     struct pool_request request = {.size = size};
-    for (bool waited = true; waited && (pool->stats.used + size > STAGING_LIMIT ||
-                                        device->download_count >= MAX_DOWNLOADS);)
-        TRY(wait_for_oldest(device, &waited));
     if (pool_take(pool, &request, allocation))
         return HAL_OK;
     TRY(device_poll(device));
@@ -45,15 +45,26 @@ static hal_status allocate(hal_device *device, uint64_t size, struct allocation 
 
 static hal_status acquire(hal_device *device, uint32_t lead, uint64_t size, struct staged **staged)
 {
+    hal_pool_stats *stats = &device->pools[STAGING_POOL].stats;
+    for (bool waited = true;
+         waited && (stats->used + size > STAGING_LIMIT || device->download_count >= MAX_DOWNLOADS);)
+        TRY(wait_for_oldest(device, &waited));
+
     struct allocation allocation;
-    TRY(allocate(device, lead + size, &allocation));
-    *staged = malloc(sizeof **staged);
-    if (!*staged) {
-        pool_free(&allocation);
-        return FAIL_NO_MEMORY();
+    *staged = device->spare_staging;
+    if (*staged && (*staged)->allocation.size >= lead + size) {
+        allocation = (*staged)->allocation;
+        device->spare_staging = nullptr;
+    } else {
+        TRY(allocate(device, lead + size, &allocation));
+        *staged = malloc(sizeof **staged);
+        if (!*staged) {
+            pool_free(&allocation);
+            return FAIL_NO_MEMORY();
+        }
     }
     **staged = (struct staged){.allocation = allocation, .lead = lead, .size = size};
-    device->pools[STAGING_POOL].stats.used += size;
+    stats->used += size;
     return HAL_OK;
 }
 
@@ -69,11 +80,29 @@ hal_status staging_acquire_for(hal_device *device, const struct touch *touch,
     return acquire(device, extent.begin % COPY_ALIGNMENT, extent.end - extent.begin, staged);
 }
 
+static void discard(struct staged *staged)
+{
+    if (staged)
+        pool_free(&staged->allocation);
+    free(staged);
+}
+
+void staging_trim(hal_device *device)
+{
+    discard(device->spare_staging);
+    device->spare_staging = nullptr;
+}
+
 void staging_release(struct staged *staged)
 {
-    staged->allocation.block->pool->stats.used -= staged->size;
-    pool_free(&staged->allocation);
-    free(staged);
+    struct pool *pool = staged->allocation.block->pool;
+    pool->stats.used -= staged->size;
+    if (staged->allocation.size > SPARE_LIMIT) {
+        discard(staged);
+    } else {
+        discard(pool->device->spare_staging);
+        pool->device->spare_staging = staged;
+    }
 }
 
 static hal_status record(hal_queue *queue, struct staged *staged, const struct touch *touch)

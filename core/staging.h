@@ -35,7 +35,9 @@ hal_status staging_acquire(hal_device *device, uint64_t size, struct staged **st
 /* The same, for a transfer of these bytes. The two sides start equally far past an alignment. */
 hal_status staging_acquire_for(hal_device *device, const struct touch *touch,
                                struct staged **staged);
+/* The last small one is kept for the next transfer, until a trim. */
 void staging_release(struct staged *staged);
+void staging_trim(hal_device *device);
 
 static inline hal_span staged_span(const struct staged *staged)
 {

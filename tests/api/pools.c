@@ -35,6 +35,7 @@ DEVICE_CASE(pools, trimming_gives_back_all_but_what_is_used)
     hal_buffer *kept = make_filled(device, HAL_MEMORY_HOST, KIB, 9), *released;
     ASSERT_OK(hal_upload(device, data, sizeof data, &released));
     ASSERT_OK(hal_queue_fill(hal_device_queue(device), released, 0, MIB, 1));
+    ASSERT_EQ(read_word(released, 0), 1);
     hal_buffer_release(released);
 
     ASSERT_OK(hal_device_trim(device));
