@@ -1,7 +1,7 @@
 """Puts the output of `scripts/bench --json` into docs/performance.md, and draws its chart.
 
 Usage: publish.py [--cpu] RESULTS.json
-With --cpu, the results are from the CPU drivers, which have one table of their own.
+With --cpu, it takes that of `bench_runtime --json` on the CPU drivers, for their one table.
 """
 
 import json
@@ -120,7 +120,7 @@ def main() -> None:
     match sys.argv[1:]:
         case ["--cpu", name]:
             results = json.loads(Path(name).read_text())
-            tables = {"cpu": backend_table(results["targets"]["workloads"], "libhal")}
+            tables = {"cpu": backend_table(results["workloads"], "libhal")}
         case [name] if not name.startswith("-"):
             results = json.loads(Path(name).read_text())
             tables = gpu_tables(results)

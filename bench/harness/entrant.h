@@ -7,7 +7,7 @@
 #include "measure.h"
 
 #define MAX_CASES 80
-#define MAX_ROUNDS 15
+#define MAX_ROUNDS 99
 
 typedef enum backend { BACKEND_CUDA, BACKEND_VULKAN, BACKEND_OPENCL, BACKEND_COUNT } backend;
 extern const char *const backend_names[BACKEND_COUNT];
