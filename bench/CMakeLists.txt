@@ -1,6 +1,6 @@
 add_library(bench_harness STATIC
   contenders/libhal.c harness/entrant.c harness/measure.c harness/options.c harness/report.c
-  harness/starts.c)
+  harness/starts.c harness/turns.c)
 target_include_directories(bench_harness PUBLIC .)
 target_link_libraries(bench_harness PUBLIC hal PkgConfig::JANSSON m ${CMAKE_DL_LIBS})
 

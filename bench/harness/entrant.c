@@ -4,19 +4,10 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 const char *const backend_names[BACKEND_COUNT] = {"cuda", "vulkan", "opencl"};
-
-void *shared_zeros(size_t size)
-{
-    void *memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED)
-        err(EXIT_FAILURE, "mmap");
-    return memory;
-}
 
 static const contender *load(const char *name)
 {
@@ -45,11 +36,11 @@ static char *describe(const entrant *runner, const char *activity)
     return text;
 }
 
-[[noreturn]] static void run_child(entrant *runner, const course *cases)
+[[noreturn]] static void run_child(entrant *runner)
 {
+    const course *cases = &runner->cases;
     dup2(STDERR_FILENO, STDOUT_FILENO); /* what a driver prints stays out of the report */
     program_invocation_short_name = describe(runner, "opening");
-    alarm(cases->timeout);
     if (cases->before_open)
         cases->before_open(cases->context);
     const contender *api = load(runner->name);
@@ -57,34 +48,63 @@ static char *describe(const entrant *runner, const char *activity)
     runner->opened = true;
 
     for (size_t i = runner->next_case; i < cases->case_count; i = ++runner->next_case) {
+        turn_end();
         program_invocation_short_name = describe(runner, cases->case_name(i, cases->context));
-        alarm(cases->timeout);
         runner->figures[i].state = FIGURE_FAILED;
         runner->figures[i] = cases->run_case(api, i, cases->context);
     }
     _exit(EXIT_SUCCESS);
 }
 
-void entrant_run(entrant *runner, const course *cases)
+static void note_end(entrant *runner, int status, const char *activity)
 {
-    for (runner->next_case = 0;; runner->next_case++) {
-        fflush(nullptr);
-        const pid_t child = fork();
-        if (child == 0)
-            run_child(runner, cases);
-        int status;
-        if (child < 0 || waitpid(child, &status, 0) < 0)
-            err(EXIT_FAILURE, "running %s", runner->name);
+    runner->child = 0;
+    if (WIFSIGNALED(status))
+        warnx("%s: %s", describe(runner, activity),
+              WTERMSIG(status) == SIGALRM ? "timed out" : strsignal(WTERMSIG(status)));
+}
 
-        const size_t last = runner->next_case;
-        const bool in_case =
-            last < cases->case_count && runner->figures[last].state == FIGURE_FAILED;
-        if (WIFSIGNALED(status))
-            warnx("%s: %s",
-                  describe(runner, in_case ? cases->case_name(last, cases->context) : "opening"),
-                  WTERMSIG(status) == SIGALRM ? "timed out" : strsignal(WTERMSIG(status)));
-        if (!in_case || last + 1 == cases->case_count)
-            return;
+static void start_at(entrant *runner, size_t first_case)
+{
+    runner->next_case = first_case;
+    const pid_t child = turns_fork(runner->cases.timeout);
+    if (child == 0)
+        run_child(runner);
+    runner->child = child;
+    const int status = turn_await(child);
+    if (!WIFSTOPPED(status))
+        note_end(runner, status, "opening");
+}
+
+void entrant_start(entrant *runner)
+{
+    start_at(runner, 0);
+}
+
+static void give_turn(entrant *runner)
+{
+    const int status = turn_give(runner->child);
+    if (WIFSTOPPED(status))
+        return;
+    const course *cases = &runner->cases;
+    const size_t last = runner->next_case;
+    note_end(runner, status,
+             last < cases->case_count ? cases->case_name(last, cases->context) : "ending");
+    if (last + 1 < cases->case_count)
+        start_at(runner, last + 1);
+}
+
+void entrants_run(entrant *runners, size_t count)
+{
+    for (size_t index = 0; index < MAX_CASES;) {
+        bool in_case = false;
+        for (entrant *runner = runners; runner < runners + count; runner++) {
+            if (runner->child && runner->next_case == index) {
+                in_case = true;
+                give_turn(runner);
+            }
+        }
+        index += !in_case;
     }
 }
 
@@ -100,11 +120,13 @@ static figure sum_up_rounds(const entrant *runner, size_t index)
     return summarize(medians, runner->round_count);
 }
 
-void entrant_end_round(entrant *runner)
+void entrants_end_round(entrant *runners, size_t count)
 {
-    memcpy(runner->rounds[runner->round_count++], runner->figures, sizeof runner->figures);
-    for (size_t i = 0; i < MAX_CASES && runner->round_count > 1; i++)
-        runner->figures[i] = sum_up_rounds(runner, i);
+    for (entrant *runner = runners; runner < runners + count; runner++) {
+        memcpy(runner->rounds[runner->round_count++], runner->figures, sizeof runner->figures);
+        for (size_t i = 0; i < MAX_CASES && runner->round_count > 1; i++)
+            runner->figures[i] = sum_up_rounds(runner, i);
+    }
 }
 
 bool same_device(const entrant *one, const entrant *other)

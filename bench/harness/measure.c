@@ -1,5 +1,7 @@
 #include "measure.h"
 
+#include "turns.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -7,6 +9,9 @@
 #define MIN_SAMPLES 5
 #define MAX_SAMPLES 16384
 #define WARM_UP_SHARE 0.3
+#define TURN_SECONDS 0.008
+/* Work whose runs last longer keeps its turn: it may need the memory that others would take. */
+#define LONG_RUN_SECONDS 0.05
 
 double seconds_now(void)
 {
@@ -24,21 +29,32 @@ static double sample(const trial *timed)
     return (seconds_now() - start) / timed->operations;
 }
 
+/* Returns their number. */
+static uint32_t take_samples(const trial *timed, double seconds, uint32_t least,
+                             double samples[MAX_SAMPLES])
+{
+    uint32_t count = 0;
+    double began = seconds_now();
+    while (count < least || (count < MAX_SAMPLES && seconds_now() - began < seconds)) {
+        samples[count] = sample(timed);
+        const bool brief = samples[count++] * timed->operations < LONG_RUN_SECONDS;
+        if (brief && seconds_now() - began >= TURN_SECONDS) {
+            seconds -= seconds_now() - began;
+            turn_end();
+            began = seconds_now();
+            sample(timed); /* the caches and the device were another's */
+        }
+    }
+    return count;
+}
+
 figure measure(const trial *timed, double seconds)
 {
+    static double samples[MAX_SAMPLES];
     /* The first run may compile or allocate, so it does not count towards the warm-up. */
     sample(timed);
-    const double warm = seconds_now() + seconds * WARM_UP_SHARE;
-    do
-        sample(timed);
-    while (seconds_now() < warm);
-
-    static double samples[MAX_SAMPLES];
-    uint32_t count = 0;
-    const double end = seconds_now() + seconds;
-    while (count < MIN_SAMPLES || (count < MAX_SAMPLES && seconds_now() < end))
-        samples[count++] = sample(timed);
-    return summarize(samples, count);
+    take_samples(timed, seconds * WARM_UP_SHARE, 1, samples);
+    return summarize(samples, take_samples(timed, seconds, MIN_SAMPLES, samples));
 }
 
 static int compare_doubles(const void *left, const void *right)

@@ -28,7 +28,8 @@ typedef struct trial {
 
 double seconds_now(void);
 
-/* Warms up, then takes samples for about `seconds`, and never fewer than five. */
+/* Warms up, then takes samples for about `seconds`, and never fewer than five. Other contenders
+ * have their turns in between. */
 figure measure(const trial *timed, double seconds);
 
 /* Sorts `samples`. */

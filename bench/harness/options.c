@@ -27,7 +27,7 @@ static void print_help(const program *about)
     print_names(stdout, "  -w, --workloads LIST   of ", about->workloads);
     print_names(stdout, "  -c, --contenders LIST  of ", about->contenders);
     printf("  -s, --seconds S        of samples for each figure (default %g)\n"
-           "  -r, --rounds N         turns that each contender takes (default %d)\n"
+           "  -r, --rounds N         times that all is done, in new processes (default %d)\n"
            "  -t, --timeout S        after which a figure has failed (default %d)\n"
            "      --%-16s %s\n"
            "      --json             print JSON, with times in seconds\n\n"

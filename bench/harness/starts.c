@@ -51,18 +51,19 @@ static int remove_entry(const char *path, const struct stat *, int, struct FTW *
     return remove(path);
 }
 
-static figure start_once(entrant *runner, const course *once)
+static figure start_once(entrant *runner)
 {
     runner->figures[0] = (figure){};
-    entrant_run(runner, once);
+    entrant_start(runner);
+    entrants_run(runner, 1);
     return runner->figures[0];
 }
 
-static figure start_warm(entrant *runner, const course *once)
+static figure start_warm(entrant *runner)
 {
     double samples[WARM_STARTS];
     for (size_t i = 0; i < WARM_STARTS; i++) {
-        const figure one = start_once(runner, once);
+        const figure one = start_once(runner);
         if (one.state != FIGURE_MEASURED)
             return one;
         samples[i] = one.median;
@@ -79,10 +80,10 @@ starts time_starts(entrant *runner, const timed_start *timed, unsigned timeout)
     if (!mkdtemp(run.folder))
         err(EXIT_FAILURE, "%s", run.folder);
 
-    const course once = {1, start_name, time_start, &run, timeout, use_private_caches};
-    starts result = {.cold = start_once(runner, &once)};
+    runner->cases = (course){1, start_name, time_start, &run, timeout, use_private_caches};
+    starts result = {.cold = start_once(runner)};
     if (result.cold.state == FIGURE_MEASURED)
-        result.warm = start_warm(runner, &once);
+        result.warm = start_warm(runner);
     if (nftw(run.folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) != 0)
         warn("removing %s", run.folder);
     return result;

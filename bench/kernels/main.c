@@ -27,6 +27,13 @@ static const struct {
     [BACKEND_OPENCL] = {BACKEND_CUDA, "CUDA", 0, 0.95},
 };
 
+/* An entrant's cases: every problem for `first_column`, then, if there are more, for UNCHECKED. */
+typedef struct plan {
+    const struct session *run;
+    size_t first_column, column_count;
+    const device_id *device; /* filled when the child opens it */
+} plan;
+
 typedef struct session {
     options chosen;
     inputs given;
@@ -34,14 +41,8 @@ typedef struct session {
     problem problems[PROBLEM_COUNT];
     probe probes[PROBLEM_COUNT][PROBE_COUNT];
     entrant entrants[BACKEND_COUNT][ENTRANT_COUNT];
+    plan plans[BACKEND_COUNT][ENTRANT_COUNT];
 } session;
-
-/* An entrant's cases: every problem for `first_column`, then, if there are more, for UNCHECKED. */
-typedef struct plan {
-    const session *run;
-    size_t first_column, column_count;
-    const device_id *device; /* filled when the child opens it */
-} plan;
 
 typedef struct batch {
     const contender *api;
@@ -133,34 +134,40 @@ static plan libhal_plan(const session *run, backend on)
     return (plan){run, checked ? CHECKED : UNCHECKED, (size_t)checked + unchecked, nullptr};
 }
 
-static void enter(entrant *runner, const char *name, backend on, const device_id *device,
-                  plan cases)
+static void enter(session *run, backend on, size_t who, const char *name, plan cases)
 {
+    entrant *runner = &run->entrants[on][who];
     cases.device = &runner->device;
+    run->plans[on][who] = cases;
     runner->name = name;
-    runner->request = (device_request){backend_names[on], *device, .robust = true};
-    entrant_run(runner, &(course){cases.column_count * cases.run->problem_count, problem_name,
-                                  run_problem, &cases, cases.run->chosen.timeout, nullptr});
-    entrant_end_round(runner);
+    runner->request =
+        (device_request){backend_names[who == PLAIN_ENTRANT ? targets[on].baseline : on],
+                         run->entrants[on][LIBHAL_ENTRANT].device, .robust = true};
+    runner->cases = (course){cases.column_count * run->problem_count,
+                             problem_name,
+                             run_problem,
+                             &run->plans[on][who],
+                             run->chosen.timeout,
+                             nullptr};
+    entrant_start(runner);
 }
 
-static void run_backend(session *run, backend on, unsigned round)
+static void run_backend(session *run, backend on)
 {
     entrant *own = run->entrants[on];
-    enter(&own[LIBHAL_ENTRANT], "libhal", on, &(device_id){}, libhal_plan(run, on));
-
+    enter(run, on, LIBHAL_ENTRANT, "libhal", libhal_plan(run, on));
     const backend baseline = targets[on].baseline;
-    entrant *plain = &run->entrants[baseline][PLAIN_ENTRANT];
-    const bool wanted = baseline == on || own[LIBHAL_ENTRANT].device.is_gpu;
-    if (chosen(run->chosen.contenders, PLAIN) && wanted && plain->round_count <= round)
-        enter(plain, backend_names[baseline], baseline, &own[LIBHAL_ENTRANT].device,
-              (plan){run, PLAIN, 1, nullptr});
+    if (chosen(run->chosen.contenders, PLAIN) &&
+        (baseline == on || own[LIBHAL_ENTRANT].device.is_gpu))
+        enter(run, on, PLAIN_ENTRANT, backend_names[baseline], (plan){run, PLAIN, 1, nullptr});
+    entrants_run(own, START_ENTRANT);
+    entrants_end_round(own, START_ENTRANT);
 }
 
 static void add_rows(table *to, const session *run, backend on)
 {
     const entrant *own = &run->entrants[on][LIBHAL_ENTRANT];
-    const entrant *plain = &run->entrants[targets[on].baseline][PLAIN_ENTRANT];
+    const entrant *plain = &run->entrants[on][PLAIN_ENTRANT];
     const bool has_plain = plain->opened && (targets[on].baseline == on || same_device(own, plain));
     if (!own->opened && !has_plain)
         return;
@@ -235,7 +242,7 @@ int main(int argc, char **argv)
         for (backend on = 0; on < BACKEND_COUNT; on++)
             if (chosen(run->chosen.backends, on) &&
                 (!round || run->entrants[on][LIBHAL_ENTRANT].opened))
-                run_backend(run, on, round);
+                run_backend(run, on);
 
     table tables[] = {{.name = "kernels"}, {.name = "starts", .columns = {"cold", "warm"}}};
     memcpy(tables[0].columns, contender_names, sizeof contender_names);

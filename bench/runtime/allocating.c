@@ -5,6 +5,7 @@
 
 #define MIN_SIZE 256
 #define SWAPS_PER_RUN 256
+#define UNTIMED_RUNS 100
 #define CHECKED_BUFFERS 256
 #define CHECKED_SIZE 65536
 
@@ -77,13 +78,17 @@ static void check_buffers(const churn *pool)
     }
 }
 
-static memory_usage usage(const contender *api, bool trimmed)
+static void create_all(churn *pool)
 {
-    if (!api->memory)
-        return (memory_usage){};
-    if (trimmed)
-        api->trim();
-    return api->memory();
+    for (uint32_t slot = 0; slot < pool->live_count; slot++)
+        pool->buffers[slot] = pool->api->buffer_create(resize(pool, slot));
+}
+
+static void check_and_release_all(const churn *pool)
+{
+    check_buffers(pool);
+    for (uint32_t slot = 0; slot < pool->live_count; slot++)
+        pool->api->buffer_release(pool->buffers[slot]);
 }
 
 static double mib(uint64_t bytes)
@@ -91,17 +96,34 @@ static double mib(uint64_t bytes)
     return (double)bytes / (1 << 20);
 }
 
-static void note_memory(fact *facts, uint64_t peak_used, memory_usage before, memory_usage steady,
-                        memory_usage after)
+static double free_mib_after_trim(const contender *api)
 {
-    const double allowed = MAX_OVERHEAD * mib(peak_used) + mib(steady.block_size);
-    *facts++ = (fact){"peak_used_mib", mib(peak_used), 0};
-    *facts++ = (fact){"reserved_mib", mib(steady.reserved), steady.block_size ? allowed : 0};
-    if (!before.driver_free)
-        return;
-    *facts++ = (fact){"free_before_mib", mib(before.driver_free), 0};
-    *facts++ = (fact){"free_after_trim_mib", mib(after.driver_free), 0};
-    *facts = (fact){"kept_mib", mib(before.driver_free) - mib(after.driver_free), MAX_KEPT_MIB};
+    api->trim();
+    return mib(api->memory().driver_free);
+}
+
+/* The driver's figure counts other processes too, so this is done within one turn. */
+static fact *note_kept(fact *facts, churn *pool)
+{
+    const double before = free_mib_after_trim(pool->api);
+    if (before == 0)
+        return facts;
+    create_all(pool);
+    for (int i = 0; i < UNTIMED_RUNS; i++) {
+        draw_swaps(pool);
+        swap_buffers(pool);
+    }
+    check_and_release_all(pool);
+    *facts = (fact){"kept_mib", before - free_mib_after_trim(pool->api), MAX_KEPT_MIB};
+    return facts + 1;
+}
+
+static void note_reserved(fact *facts, const churn *pool)
+{
+    const memory_usage steady = pool->api->memory();
+    const double allowed = MAX_OVERHEAD * mib(pool->peak_used) + mib(steady.block_size);
+    facts[0] = (fact){"peak_used_mib", mib(pool->peak_used), 0};
+    facts[1] = (fact){"reserved_mib", mib(steady.reserved), steady.block_size ? allowed : 0};
 }
 
 static figure run_churn(const task *given, uint32_t live_count, uint32_t max_size)
@@ -120,19 +142,17 @@ static figure run_churn(const task *given, uint32_t live_count, uint32_t max_siz
         .sizes = allocate(live_count * sizeof *pool.sizes),
     };
     memset(pool.sizes, 0, live_count * sizeof *pool.sizes);
+    if (api->memory)
+        facts = note_kept(facts, &pool);
 
-    const memory_usage before = usage(api, true);
-    for (uint32_t slot = 0; slot < live_count; slot++)
-        pool.buffers[slot] = api->buffer_create(resize(&pool, slot));
+    create_all(&pool);
     const figure result =
         measure(&(trial){draw_swaps, swap_buffers, &pool, SWAPS_PER_RUN}, given->seconds);
-    const memory_usage steady = usage(api, false);
-
-    check_buffers(&pool);
-    for (uint32_t slot = 0; slot < live_count; slot++)
-        api->buffer_release(pool.buffers[slot]);
     if (api->memory)
-        note_memory(facts, pool.peak_used, before, steady, usage(api, true));
+        note_reserved(facts, &pool);
+    check_and_release_all(&pool);
+    if (api->trim)
+        api->trim();
     free(pool.buffers);
     free(pool.sizes);
     return result;

@@ -84,15 +84,19 @@ typedef struct item {
     char name[40];
 } item;
 
+/* What goes with one entrant. */
+typedef struct seat {
+    const struct session *run;
+    const entrant *runner;
+    fact facts[MAX_CASES][MAX_FACTS];
+} seat;
+
 typedef struct session {
     options chosen;
     item items[MAX_CASES];
     size_t item_count;
     entrant entrants[BACKEND_COUNT][CONTENDER_COUNT];
-    const entrant *wgpu[BACKEND_COUNT]; /* one run serves every backend on its device */
-    fact facts[BACKEND_COUNT][CONTENDER_COUNT][MAX_CASES][MAX_FACTS];
-    fact (*running_facts)[MAX_FACTS];
-    const entrant *running;
+    seat seats[BACKEND_COUNT][CONTENDER_COUNT];
     entrant starter;
 } session;
 
@@ -121,52 +125,50 @@ static void add_items(session *run)
 
 static const char *item_name(size_t index, void *context)
 {
-    const session *run = context;
-    return run->items[index].name;
+    const seat *taken = context;
+    return taken->run->items[index].name;
 }
 
 static figure run_item(const contender *api, size_t index, void *context)
 {
-    const session *run = context;
+    seat *taken = context;
+    const session *run = taken->run;
     const item *next = &run->items[index];
-    const char *name = run->running->name;
+    const char *name = taken->runner->name;
     /* The solver has kernels only in GLSL with subgroups, and in CUDA. */
     if ((next->work->kind == SOLVING && (!strcmp(name, "opencl") || !strcmp(name, "wgpu"))) ||
-        (next->size > LARGEST_ON_CPU && !run->running->device.is_gpu))
+        (next->size > LARGEST_ON_CPU && !taken->runner->device.is_gpu))
         return (figure){.state = FIGURE_ABSENT};
-    return next->work->run(&(task){api, run->running->request.backend, run->chosen.seconds,
+    return next->work->run(&(task){api, taken->runner->request.backend, run->chosen.seconds,
                                    next->size, run->chosen.variant ? SKEW : 0,
-                                   run->running_facts[index]});
+                                   taken->facts[index]});
 }
 
 static void enter(session *run, backend on, size_t who, const char *name)
 {
     entrant *runner = &run->entrants[on][who];
+    seat *taken = &run->seats[on][who];
+    taken->run = run;
+    taken->runner = runner;
     runner->name = name;
     runner->request =
         (device_request){.backend = backend_names[on], .device = run->entrants[on][LIBHAL].device};
-    run->running = runner;
-    run->running_facts = run->facts[on][who];
     const size_t count = chosen(run->chosen.contenders, who) ? run->item_count : 0;
-    entrant_run(runner, &(course){count, item_name, run_item, run, run->chosen.timeout, nullptr});
-    entrant_end_round(runner);
+    runner->cases = (course){count, item_name, run_item, taken, run->chosen.timeout, nullptr};
+    entrant_start(runner);
 }
 
 static void run_backend(session *run, backend on)
 {
-    const entrant *own = run->entrants[on];
+    entrant *own = run->entrants[on];
     enter(run, on, LIBHAL, "libhal"); /* even when it is not timed, it chooses the device */
     if (chosen(run->chosen.contenders, PLAIN))
         enter(run, on, PLAIN, backend_names[on]);
-
-    run->wgpu[on] = &own[WGPU];
-    if (!BENCH_HAS_WGPU || run->chosen.variant || !chosen(run->chosen.contenders, WGPU) ||
-        on == BACKEND_OPENCL || !(own[LIBHAL].opened || own[PLAIN].opened))
-        return;
-    if (on != BACKEND_CUDA && same_device(&own[LIBHAL], &run->entrants[BACKEND_CUDA][WGPU]))
-        run->wgpu[on] = &run->entrants[BACKEND_CUDA][WGPU];
-    else
+    if (BENCH_HAS_WGPU && !run->chosen.variant && chosen(run->chosen.contenders, WGPU) &&
+        on != BACKEND_OPENCL && (own[LIBHAL].opened || own[PLAIN].opened))
         enter(run, on, WGPU, "wgpu");
+    entrants_run(own, CONTENDER_COUNT);
+    entrants_end_round(own, CONTENDER_COUNT);
 }
 
 static goal plain_goal(const session *run, backend on, size_t index, bool has_targets)
@@ -209,8 +211,8 @@ static void add_rows(table *to, const session *run, backend on)
                               : shown->work->kind == COMMANDING ? (unit){"ms", 1e3, false}
                                                                 : (unit){"us", 1e6, false});
         for (size_t who = 0; who < CONTENDER_COUNT; who++) {
-            line->figures[who] = (who == WGPU ? run->wgpu[on] : &own[who])->figures[i];
-            memcpy(line->facts[who], run->facts[on][who][i], sizeof line->facts[who]);
+            line->figures[who] = own[who].figures[i];
+            memcpy(line->facts[who], run->seats[on][who].facts[i], sizeof line->facts[who]);
         }
         line->goals[0] = plain_goal(run, on, i, has_targets);
         line->goals[1] = (goal){"wgpu", has_targets ? shown->work->over_wgpu[on] : 0,
