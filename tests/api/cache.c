@@ -8,9 +8,7 @@
 
 #include <fcntl.h>
 #include <ftw.h>
-#include <spawn.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 TestSuite(cache, .init = test_isolate);
@@ -279,14 +277,7 @@ static bool is_mapped(const char *library)
 /* Another process fills the cache, before this one has loaded anything. */
 static void check_warm_start(const char *backend)
 {
-    const char *guest = test_path("share/hal-tests/guest");
-    const char *arguments[] = {"env",    test_format("HAL_BACKEND=%s", backend),
-                               guest,    test_path("lib/libhal.so"),
-                               "return", nullptr};
-    pid_t child;
-    cr_assert(posix_spawnp(&child, "env", nullptr, nullptr, (char **)arguments, environ) == 0);
-    int status;
-    cr_assert(waitpid(child, &status, 0) == child);
+    int status = run_guest(backend, "return");
     hal_device *device = test_device_open((hal_device_desc){}, backend);
     cr_assert(status == 0, "the cold start failed");
 

@@ -3,6 +3,9 @@
 #include "affine_comp.h"
 
 #include <dlfcn.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static struct device_case *device_cases;
 static const char *variant = "test_plugin";
@@ -85,11 +88,6 @@ struct test_plugin_counters *counters(void)
         found = dlsym(library, "test_plugin_counters");
     }
     return found;
-}
-
-const char *write_text(const char *relative, const char *text)
-{
-    return test_write_file(relative, text, strlen(text));
 }
 
 static char captured[1 << 16];
@@ -210,13 +208,29 @@ hal_status queue_affine(hal_device *device, hal_pipeline *affine, hal_buffer *to
 hal_status affine_on(hal_queue *queue, hal_pipeline *affine, hal_buffer *to, hal_buffer *from,
                      uint32_t scale, uint32_t bias)
 {
-    struct affine_push push = {(uint32_t)HAL_COUNT_OF(to, uint32_t), scale, bias};
-    hal_dispatch_desc desc = {.pipeline = affine,
-                              .buffers = (hal_buffer *[]){to, from},
-                              .buffer_count = 2,
-                              .push = &push,
-                              .push_size = sizeof push};
-    return hal_queue_dispatch(queue, &desc, (push.count + 63) / 64, 1, 1);
+    uint32_t count = (uint32_t)HAL_COUNT_OF(to, uint32_t);
+    hal_dispatch_desc desc = AFFINE_DISPATCH(affine, to, from, count, scale, bias);
+    return hal_queue_dispatch(queue, &desc, (count + 63) / 64, 1, 1);
+}
+
+int exit_status(pid_t child)
+{
+    int status;
+    cr_assert(waitpid(child, &status, 0) == child);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+int run_guest(const char *backend, const char *ending)
+{
+    const char *arguments[] = {"env",
+                               test_format("HAL_BACKEND=%s", backend),
+                               test_path("share/hal-tests/guest"),
+                               test_path("lib/libhal.so"),
+                               ending,
+                               nullptr};
+    pid_t child;
+    cr_assert(posix_spawnp(&child, "env", nullptr, nullptr, (char **)arguments, environ) == 0);
+    return exit_status(child);
 }
 
 void assert_usable(hal_device *device)

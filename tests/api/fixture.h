@@ -2,16 +2,15 @@
 #ifndef HAL_TESTS_API_FIXTURE_H
 #define HAL_TESTS_API_FIXTURE_H
 
-#include "basics.h"
 #include "plugin/test_plugin.h"
 #include "support/support.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/types.h>
 
 #define ASSERT_EQ(got, expected) assert_equal(got, expected, #got, __FILE__, __LINE__)
-#define ASSERT_HAS(text, part) cr_assert(strstr(text, part), "no \"%s\" in: %s", part, text)
 #define ASSERT_LACKS(text, part) cr_assert(!strstr(text, part), "\"%s\" in: %s", part, text)
 #define ASSERT_ALSO_SAYS(part) ASSERT_HAS(hal_last_error(), part)
 void assert_equal(uint64_t got, uint64_t expected, const char *what, const char *file, int line);
@@ -72,8 +71,6 @@ void plugin_close(hal_device *device);
 void assert_plugin_holds_nothing(void);
 struct test_plugin_counters *counters(void);
 
-const char *write_text(const char *relative, const char *text);
-
 /* Keeps libhal's messages up to `level`, one a line, in place of printing them. */
 const char *capture_log(hal_log_level level);
 
@@ -97,12 +94,23 @@ struct affine_push {
 };
 hal_pipeline_desc native_affine(const char *format, const char *code);
 hal_pipeline *make_affine(hal_device *device);
-/* Queues it over all of `to`. */
+/* The last arguments are those of an affine_push. It points into the enclosing block. */
+#define AFFINE_DISPATCH(affine, to, from, ...)                                                     \
+    ((hal_dispatch_desc){.pipeline = (affine),                                                     \
+                         .buffers = (hal_buffer *[]){to, from},                                    \
+                         .buffer_count = 2,                                                        \
+                         .push = &(struct affine_push){__VA_ARGS__},                               \
+                         .push_size = sizeof(struct affine_push)})
+/* These two queue it over all of `to`. */
 hal_status queue_affine(hal_device *device, hal_pipeline *affine, hal_buffer *to, hal_buffer *from,
                         uint32_t scale, uint32_t bias);
-
 hal_status affine_on(hal_queue *queue, hal_pipeline *affine, hal_buffer *to, hal_buffer *from,
                      uint32_t scale, uint32_t bias);
+
+/* As a shell gives it. */
+int exit_status(pid_t child);
+/* Runs guest.c on a backend, and returns its exit status. */
+int run_guest(const char *backend, const char *ending);
 
 /* Runs a small job, and checks its result. */
 void assert_usable(hal_device *device);

@@ -12,11 +12,7 @@ static hal_graph *make_graph(hal_device *device)
 
 static void add_affine(hal_graph *graph, hal_pipeline *affine, hal_buffer *buffer, uint32_t bias)
 {
-    hal_dispatch_desc desc = {.pipeline = affine,
-                              .buffers = (hal_buffer *[]){buffer, buffer},
-                              .buffer_count = 2,
-                              .push = &(struct affine_push){1, 10, bias},
-                              .push_size = sizeof(struct affine_push)};
+    hal_dispatch_desc desc = AFFINE_DISPATCH(affine, buffer, buffer, 1, 10, bias);
     ASSERT_OK(hal_graph_dispatch(graph, &desc, 1, 1, 1));
 }
 

@@ -57,11 +57,7 @@ static hal_status compute(struct job *job)
             TRY(affine_on(queue, job->affine, job->data, job->data, 1, 1));
         TRY(hal_queue_flush(queue));
     }
-    hal_dispatch_desc desc = {.pipeline = job->affine,
-                              .buffers = (hal_buffer *[]){job->data, job->data},
-                              .buffer_count = 2,
-                              .push = &(struct affine_push){1, 1, 1},
-                              .push_size = sizeof(struct affine_push)};
+    hal_dispatch_desc desc = AFFINE_DISPATCH(job->affine, job->data, job->data, 1, 1, 1);
     TRY(hal_graph_create(job->device, "job", &job->graph));
     TRY(hal_graph_dispatch(job->graph, &desc, 1, 1, 1));
     TRY(hal_graph_fill(job->graph, job->view, 1, 9, 0));

@@ -101,13 +101,9 @@ PLUGIN_TEST(ordering, buffers_reached_through_pointers_have_hazards, "")
         new_barriers(device);
         for (int i = 0; i < 2; i++) {
             hal_buffer_use use = {reached, i ? pairs[p].second : pairs[p].first};
-            hal_dispatch_desc desc = {.pipeline = affine,
-                                      .buffers = (hal_buffer *[]){bound[i], bound[i]},
-                                      .buffer_count = 2,
-                                      .push = &(struct affine_push){1, 1, 1},
-                                      .push_size = sizeof(struct affine_push),
-                                      .reached = &use,
-                                      .reached_count = 1};
+            hal_dispatch_desc desc = AFFINE_DISPATCH(affine, bound[i], bound[i], 1, 1, 1);
+            desc.reached = &use;
+            desc.reached_count = 1;
             ASSERT_OK(hal_queue_dispatch(hal_device_queue(device), &desc, 1, 1, 1));
         }
         ASSERT_EQ(new_barriers(device), pairs[p].barriers);
@@ -151,11 +147,7 @@ PLUGIN_TEST(ordering, a_blocking_dispatch_has_finished_when_it_returns, "")
     hal_buffer *buffer = make_filled(device, HAL_MEMORY_HOST, 4, 6);
     void *data;
     ASSERT_OK(hal_buffer_map_persistent(buffer, &data));
-    hal_dispatch_desc desc = {.pipeline = make_affine(device),
-                              .buffers = (hal_buffer *[]){buffer, buffer},
-                              .buffer_count = 2,
-                              .push = &(struct affine_push){1, 7, 0},
-                              .push_size = sizeof(struct affine_push)};
+    hal_dispatch_desc desc = AFFINE_DISPATCH(make_affine(device), buffer, buffer, 1, 7, 0);
     ASSERT_OK(hal_dispatch(device, &desc, 1, 1, 1));
     ASSERT_EQ(*(uint32_t *)data, 42);
     hal_buffer_release(buffer);

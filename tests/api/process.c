@@ -4,35 +4,20 @@
 #include <dirent.h>
 #include <sched.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 TestSuite(process, .init = test_isolate);
 
-static int exit_status(pid_t child)
-{
-    int status;
-    cr_assert(waitpid(child, &status, 0) == child);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-}
-
 BACKEND_TEST(process, may_end_or_unload_libhal_with_work_in_flight)
 {
     static const char *const endings[] = {"return", "exit", "dlclose"};
-    setenv("HAL_BACKEND", hal_device_get_info(device)->backend, 1);
     unsetenv("HAL_VULKAN_VALIDATION");
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         /* With nothing cached, CPU drivers compile in the background. */
         if (hal_device_get_info(device)->type == HAL_DEVICE_CPU)
             setenv("XDG_CACHE_HOME", test_scratch_path(endings[i]), 1);
-        const char *arguments[] = {test_path("share/hal-tests/guest"), test_path("lib/libhal.so"),
-                                   endings[i], nullptr};
-        pid_t child;
-        cr_assert(posix_spawn(&child, *arguments, nullptr, nullptr, (char **)arguments, environ) ==
-                  0);
-        int status = exit_status(child);
+        int status = run_guest(hal_device_get_info(device)->backend, endings[i]);
         cr_assert(status == 0, "%s gave status %d", endings[i], status);
     }
 }

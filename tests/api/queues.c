@@ -89,11 +89,7 @@ DEVICE_CASE(queues, indirect_counts_are_checked_like_any_range)
 {
     hal_queue *queue = hal_device_queue(device);
     hal_buffer *buffer = make_filled(device, HAL_MEMORY_DEVICE, 64, 1);
-    hal_dispatch_desc desc = {.pipeline = make_affine(device),
-                              .buffers = (hal_buffer *[]){buffer, buffer},
-                              .buffer_count = 2,
-                              .push = &(struct affine_push){16, 1, 6},
-                              .push_size = sizeof(struct affine_push)};
+    hal_dispatch_desc desc = AFFINE_DISPATCH(make_affine(device), buffer, buffer, 16, 1, 6);
     ASSERT_REFUSED(hal_queue_dispatch_indirect(queue, &desc, buffer, 56), HAL_ERROR_OUT_OF_RANGE,
                    "12 bytes at offset 56");
     ASSERT_REFUSED(hal_queue_dispatch_indirect(queue, &desc, buffer, 2), HAL_ERROR_INVALID_ARGUMENT,

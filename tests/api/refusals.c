@@ -27,12 +27,14 @@ struct rig {
 static void run_refusal(hal_device *device, void (*refuse)(struct rig *rig))
 {
     hal_pipeline *affine = make_affine(device);
+    hal_buffer *to = make_filled(device, HAL_MEMORY_DEVICE, SIZE, WORD);
+    hal_buffer *from = make_filled(device, HAL_MEMORY_DEVICE, SIZE, 5);
     struct rig rig = {.device = device,
                       .queue = hal_device_queue(device),
                       .limits = &hal_device_get_info(device)->limits,
-                      .to = make_filled(device, HAL_MEMORY_DEVICE, SIZE, WORD),
-                      .from = make_filled(device, HAL_MEMORY_DEVICE, SIZE, 5),
-                      .slots = {rig.to, rig.from},
+                      .to = to,
+                      .from = from,
+                      .slots = {to, from},
                       .push = {1, 2, 3},
                       .desc = {.pipeline = affine,
                                .buffers = rig.slots,

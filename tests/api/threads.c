@@ -118,11 +118,7 @@ PLUGIN_TEST(threads, direct_transfers_take_turns_too,
 
 static hal_status add_increment(hal_graph *graph, hal_pipeline *affine, hal_buffer *buffer)
 {
-    hal_dispatch_desc desc = {.pipeline = affine,
-                              .buffers = (hal_buffer *[]){buffer, buffer},
-                              .buffer_count = 2,
-                              .push = &(struct affine_push){1, 1, 1},
-                              .push_size = sizeof(struct affine_push)};
+    hal_dispatch_desc desc = AFFINE_DISPATCH(affine, buffer, buffer, 1, 1, 1);
     return hal_graph_dispatch(graph, &desc, 1, 1, 1);
 }
 

@@ -4,6 +4,10 @@ hal_embed(test_cli kernels/echo_push.comp kernels/increment.comp kernels/saxpy.c
 add_dependencies(test_cli hal_command)
 
 add_dependencies(test_cli managed_memory poisson vector_add)
+if(TARGET bench_runtime AND NOT HAL_SANITIZE)
+  target_sources(test_cli PRIVATE benchmarks.c)
+  add_dependencies(test_cli bench_kernels bench_runtime)
+endif()
 if(TARGET image_pipeline)
   target_sources(test_cli PRIVATE image_pipeline.c)
   target_link_libraries(test_cli PRIVATE PkgConfig::STB)

@@ -91,7 +91,7 @@ BACKEND_TEST(image_pipeline, matches_the_cpu)
     /* Width, height and channels. The tall one takes three bands. */
     static const int shapes[][3] = {{1, 1, 3}, {67, 41, 1}, {130, 9, 4}, {5, 8200, 2}};
     choose_backend_of(device);
-    for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         cr_assert(stbi_write_png("in.png", shapes[i][0], shapes[i][1], shapes[i][2], noise(), 0));
         assert_edges_match_the_cpu("in.png");
     }

@@ -78,7 +78,7 @@ Test(npy, type_and_shape_are_kept)
                   {HEADER("'<c8'", "False", "(3,)"), 24},
                   {HEADER("'|b1'", "False", "(1, 2, 3)"), 6},
                   {HEADER("'<f2'", "False", "(4, 0)"), 0}};
-    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) {
+    for (size_t i = 0; i < COUNT_OF(arrays); i++) {
         write_npy("in.npy", 1, arrays[i].header, before, arrays[i].size);
         assert_success(HAL("run", "increment.comp", "--groups=0", "--inout=in.npy=out.npy"));
         assert_npy_is("out.npy", arrays[i].header, before, arrays[i].size);
@@ -119,7 +119,7 @@ Test(npy, unusable_files_are_refused_with_the_cause)
         {HEADER("'<u4'", "False", "(18446744073709551622,)"), "malformed"},
         {"{'descr': '<u4', 'shape': (6,)}", "malformed"},
     };
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         write_npy("in.npy", 1, cases[i][0], before, sizeof before);
         assert_failure(increment("--inout", "in.npy=out.npy"), 1, cases[i][1]);
     }
@@ -131,7 +131,7 @@ Test(npy, unusable_files_are_refused_with_the_cause)
 
     static const off_t lengths[] = {151, 100, 9, 3, 0};
     write_npy("in.npy", 1, matrix, before, sizeof before);
-    for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++) {
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
         cr_assert(truncate("in.npy", lengths[i]) == 0);
         assert_failure(increment("--inout", "in.npy=out.npy"), 1,
                        lengths[i] ? "truncated" : "empty");

@@ -2,9 +2,7 @@
 
 #include <fcntl.h>
 #include <glob.h>
-#include <limits.h>
 #include <spawn.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -48,8 +46,7 @@ static int pipe_holding(const char *input)
 
 struct outcome run_program(const char *name, const char *input, const char *const *arguments)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", test_path("bin"), name);
+    const char *path = test_path(test_format("bin/%s", name));
     const char *argv[256] = {path};
     for (size_t i = 0; arguments[i]; i++)
         argv[i + 1] = arguments[i];
@@ -117,11 +114,6 @@ void remove_devices(void)
     write_text("empty.conf", "[absent]\nlibrary = libhal_absent.so\n");
     cr_assert(setenv("HAL_PLUGINS_CONF", test_scratch_path("empty.conf"), 1) == 0);
     cr_assert(unsetenv("HAL_BACKEND") == 0);
-}
-
-void write_text(const char *path, const char *text)
-{
-    test_write_file(path, text, strlen(text));
 }
 
 struct bytes read_file(const char *path)

@@ -31,8 +31,7 @@ struct outcome assert_success(struct outcome outcome);
 /* Standard error must hold `text`. */
 void assert_failure(struct outcome outcome, int status, const char *text);
 
-#define ASSERT_HOLDS(bytes, text)                                                                  \
-    cr_assert(strstr((bytes).data, text), "no \"%s\" in:\n%s", text, (bytes).data)
+#define ASSERT_HOLDS(bytes, text) ASSERT_HAS((bytes).data, text)
 
 /* Has later programs use this device's backend. */
 void choose_backend_of(hal_device *device);
@@ -43,7 +42,6 @@ void require_device(void);
 /* Has later programs find no device. */
 void remove_devices(void);
 
-void write_text(const char *path, const char *text);
 struct bytes read_file(const char *path);
 void assert_file_is(const char *path, const void *data, size_t size);
 

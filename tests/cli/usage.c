@@ -14,9 +14,9 @@ Test(usage, version_is_the_librarys)
 
 Test(usage, every_command_is_listed_and_has_help)
 {
-    static const char *const commands[] = {"info", "run", "compile", "check"};
+    static const char *const commands[] = {"info", "run", "compile", "check", "bench"};
     struct bytes overview = assert_success(HAL("--help")).out;
-    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
         char text[64];
         snprintf(text, sizeof text, "\n  %s ", commands[i]);
         ASSERT_HOLDS(overview, text);
@@ -67,7 +67,7 @@ Test(usage, wrong_usage_exits_with_2_and_names_the_cause)
         {"lists 1 buffers and 1 scalars",
          {"run", "k.cl", "--groups=1", "--entry=e", "--group-size=1", "--args=buffer,scalar"}},
     };
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct outcome outcome = run_program("hal", "", cases[i].arguments);
         assert_failure(outcome, 2, cases[i].message);
         cr_assert(outcome.out.size == 0);
@@ -84,12 +84,12 @@ Test(usage, values_must_fit_their_type)
         "u64:-1",         "f16:65520",      "i64:-9223372036854775809",
         "f16:1e-9",       "f32:1e39",       "f32:1e-50",
         "f64:-1e309"};
-    for (size_t i = 0; i < sizeof out_of_range / sizeof *out_of_range; i++)
+    for (size_t i = 0; i < COUNT_OF(out_of_range); i++)
         assert_failure(HAL("run", "k", "--push", out_of_range[i]), 2, "is out of range");
 
     static const char *const malformed[] = {"u32:1.5", "u32:",   "u32:0x", "i32:--1",
                                             "u32: 1",  "u8:ten", "f32:",   "f32:1f"};
-    for (size_t i = 0; i < sizeof malformed / sizeof *malformed; i++)
+    for (size_t i = 0; i < COUNT_OF(malformed); i++)
         assert_failure(HAL("run", "k", "--push", malformed[i]), 2, "is not a");
 }
 

@@ -77,6 +77,11 @@ const char *test_write_file(const char *relative, const void *data, size_t size)
     return path;
 }
 
+const char *write_text(const char *relative, const char *text)
+{
+    return test_write_file(relative, text, strlen(text));
+}
+
 static void count_errors(void *, hal_log_level level, const char *message)
 {
     logged_errors += level == HAL_LOG_ERROR;
@@ -92,7 +97,7 @@ void test_isolate(void)
 {
     static const char *const cleared[] = {"HAL_PLUGINS_CONF",  "HAL_CACHE_DIR", "HAL_CACHE_SIZE",
                                           "HAL_MEMORY_BUDGET", "HAL_LOG",       "HAL_TRACE"};
-    for (size_t i = 0; i < sizeof cleared / sizeof *cleared; i++)
+    for (size_t i = 0; i < COUNT_OF(cleared); i++)
         unsetenv(cleared[i]);
     setenv("XDG_CONFIG_HOME", test_scratch_path("config"), 1);
     setenv("XDG_CACHE_HOME", test_scratch_path("cache"), 1);

@@ -2,6 +2,8 @@
 #ifndef HAL_TESTS_SUPPORT_H
 #define HAL_TESTS_SUPPORT_H
 
+#include "basics.h"
+
 #include <criterion/criterion.h>
 #include <hal/hal.h>
 #include <string.h>
@@ -20,6 +22,8 @@
                   "expected %s with \"%s\", got %s: %s", hal_status_name(expected), text,          \
                   hal_status_name(status_), status_ ? hal_last_error() : "");                      \
     } while (0)
+
+#define ASSERT_HAS(text, part) cr_assert(strstr(text, part), "no \"%s\" in: %s", part, text)
 
 /* Defines one test for each backend. The body gets an open `device`, and fails if it leaks or if
  * anything, such as a validation layer, logs an error. */
@@ -64,5 +68,6 @@ const char *test_scratch_path(const char *relative);
 
 /* Writes a file there, with the folders that lead to it, and returns its path. */
 const char *test_write_file(const char *relative, const void *data, size_t size);
+const char *write_text(const char *relative, const char *text);
 
 #endif

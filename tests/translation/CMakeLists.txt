@@ -121,8 +121,9 @@ kernel(prefetch prefetch.comp)
 
 add_custom_target(translation_kernels DEPENDS ${modules})
 
-hal_add_test(translation harness.c bounds.c buffers.c cooperation.c float_controls.c limits.c
-             matrices.c modules.c nvrtc.c random.c regressions.c scalars.c structure.c subgroups.c)
+hal_add_test(translation harness.c bounds.c buffers.c cooperation.c dot_products.c float_controls.c
+             limits.c matrices.c modules.c nvrtc.c random.c regressions.c scalars.c structure.c
+             subgroups.c)
 target_link_libraries(test_translation PRIVATE random_kernel ${CMAKE_DL_LIBS})
 add_dependencies(test_translation translation_kernels)
 if(CUDAToolkit_FOUND)

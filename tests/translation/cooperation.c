@@ -138,9 +138,8 @@ KERNEL_TEST(cooperation, integer_atomics, {"atomics_32", .elements = atomics},
 
 enum { MIN_MAX, ADD };
 
-static void float_atomics(struct trial *trial, uint32_t a, uint32_t b, uint32_t c)
+static void float_atomics(struct trial *trial, uint32_t, uint32_t, uint32_t)
 {
-    (void)a, (void)b, (void)c;
     long double cells[2] = {};
     for (uint32_t i = 0; i < GROUP_SIZE; i++) {
         long double x = (int)(neighbour(trial, 2, i) % 31) - 15;

@@ -20,9 +20,7 @@ bool is_lavapipe(const hal_device *device)
 
 const char *module_path(const char *name)
 {
-    char relative[256];
-    snprintf(relative, sizeof relative, "share/hal-tests/translation/%s.spv", name);
-    return test_path(relative);
+    return test_path(test_format("share/hal-tests/translation/%s.spv", name));
 }
 
 void trial_fail(struct trial *trial, const char *label, const char *format, ...)

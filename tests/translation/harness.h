@@ -6,7 +6,6 @@
 #ifndef HAL_TESTS_TRANSLATION_HARNESS_H
 #define HAL_TESTS_TRANSLATION_HARNESS_H
 
-#include "basics.h"
 #include "kernels/shape.inc"
 #include "numbers.h"
 #include "support/support.h"

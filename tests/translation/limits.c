@@ -70,7 +70,7 @@ Test(limits, include_depth)
 {
     for (unsigned i = 1; i <= 33; i++) {
         const char *text = i < 33 ? test_format("#include \"%u.glsl\"\n", i + 1) : "\n";
-        test_write_file(test_format("%u.glsl", i), text, strlen(text));
+        write_text(test_format("%u.glsl", i), text);
     }
     const char *folder = test_scratch_path("");
     hal_pipeline_desc desc = {.include_dirs = &folder, .include_dir_count = 1};
@@ -82,7 +82,7 @@ Test(limits, include_depth)
 
 Test(limits, include_count)
 {
-    test_write_file("empty.glsl", "\n", 1);
+    write_text("empty.glsl", "\n");
     expect_glsl("", test_format("#include \"%s\"\n", test_scratch_path("empty.glsl")), 4097,
                 "void main() {}", "4096");
 }

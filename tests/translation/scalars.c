@@ -42,6 +42,19 @@ KERNEL_TEST(scalars, narrow_integers,
 KERNEL_TEST(scalars, wide_integers, {"integers_32", .elements = integers},
             {"integers_64", .elements = integers, .width = 64, .needs = HAL_FEATURE_INT64})
 
+static void signed_remainders(struct trial *trial, uint32_t a, uint32_t b, uint32_t)
+{
+    int64_t x = (int32_t)a, d = (int32_t)((b | 1) & ~2U);
+    EXPECT(x % d);
+    EXPECT((x % d + d) % d);
+    uint64_t mixed = trial_next(trial);
+    if (b != 0 && b != UINT32_MAX)
+        trial_compare(trial, "division", mixed, (uint32_t)(x / (int32_t)b) ^ a % b);
+}
+
+TRANSLATED_TEST(scalars, signed_remainders)
+CASES_BODY({"signed_remainders", .words = signed_remainders})
+
 static long double floored_mod(long double x, long double y)
 {
     return x - y * floorl(x / y);
