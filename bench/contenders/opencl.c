@@ -191,5 +191,4 @@ const contender bench_contender = {
     .copy = copy,
     .fill = fill,
     .use_own_queue = use_own_queue,
-    .max_live_buffers = 16384,
 };
