@@ -43,7 +43,7 @@ struct hal_plugin_memory {
 };
 
 struct argument {
-    cl_mem buffer;
+    const void *value; /* a cl_mem or an SVM pointer */
     bool valid;
 };
 

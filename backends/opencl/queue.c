@@ -81,20 +81,25 @@ static hal_status set_buffer(hal_plugin_kernel *kernel, uint32_t index, const ha
 {
     /* Each cl_mem among the arguments slows a launch, even if it is there already. */
     bool repeated = kernel->portable && index > 0 && span[-1].block == span->block;
-    cl_mem buffer = span->size && !repeated ? buffer_of(span) : nullptr;
-    if (buffer && span->offset) {
+    bool present = span->size && !repeated;
+    /* A driver has nothing to track for fine-grained SVM, and that needs no sub-buffer. */
+    bool by_pointer = present && (span->block->flags & HAL_BLOCK_DIRECT);
+    bool by_part = present && !by_pointer && span->offset;
+    void *value = by_pointer ? span_data(span) : present ? buffer_of(span) : nullptr;
+    if (by_part) {
         cl_int code;
-        buffer = clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION,
-                                   &(cl_buffer_region){span->offset, span->size}, &code);
+        value = clCreateSubBuffer(value, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                  &(cl_buffer_region){span->offset, span->size}, &code);
         TRY(api_check(code, "clCreateSubBuffer"));
-        parts->buffers[parts->count++] = buffer;
+        parts->buffers[parts->count++] = value;
     }
     struct argument *known = &kernel->arguments[index];
-    if (known->valid && known->buffer == buffer)
+    if (known->valid && known->value == value)
         return HAL_OK;
     known->valid = false;
-    TRY(CL(clSetKernelArg, kernel->kernel, index, sizeof(cl_mem), &buffer));
-    *known = (struct argument){buffer, !span->offset};
+    TRY(by_pointer ? CL(clSetKernelArgSVMPointer, kernel->kernel, index, value)
+                   : CL(clSetKernelArg, kernel->kernel, index, sizeof(cl_mem), &(cl_mem){value}));
+    *known = (struct argument){value, !by_part};
     return HAL_OK;
 }
 
