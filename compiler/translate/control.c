@@ -209,6 +209,8 @@ static void emit_loop(struct translator *t, const struct block *header)
 
 static void emit_construct(struct translator *t, const struct construct *construct)
 {
+    bool within_prefetch = t->prefetching;
+    t->prefetching |= construct->pinned;
     for (const struct block *block = construct->blocks; block; block = block->next) {
         line(t, "block%u:;", block->id);
         if (block->merge && block->merge->opcode == SpvOpLoopMerge) {
@@ -224,6 +226,7 @@ static void emit_construct(struct translator *t, const struct construct *constru
             emit_gate(t, block->inner);
         }
     }
+    t->prefetching = within_prefetch;
 }
 
 void plan_functions(struct translator *t)

@@ -13,6 +13,7 @@
 static const struct dialect cuda = {
     .prelude = cuda_cu,
     .shared_float_atomics = true,
+    .has_zeros = true,
     .max_static_shared = 48 << 10,
     .max_tables_size = UINT32_MAX,
 };

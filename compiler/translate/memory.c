@@ -52,6 +52,20 @@ static const char *raw_word(struct translator *t, const struct access *access, u
     return access->has_words ? FORMAT(t, "%s.%c", access->raw, "xyzw"[byte / 4]) : access->raw;
 }
 
+static void load_raw(struct translator *t, const struct pointer *pointer,
+                     const struct access *access)
+{
+    if (access->check && t->prefetching && t->dialect->has_zeros &&
+        pointer->space == SPACE_GLOBAL) {
+        line(t, "%s = hal_load_or_zeros(%s, &%s);", access->raw, access->check, access->memory);
+        return;
+    }
+    if (access->check)
+        for (uint32_t byte = 0; byte < (access->has_words ? access->size : 1); byte += 4)
+            line(t, "%s = 0;", raw_word(t, access, byte));
+    line(t, "%s%s = %s;", guard(t, access->check), access->raw, access->memory);
+}
+
 static void load_vector(struct translator *t, struct pointer pointer, const char *target)
 {
     const struct type *type = pointer.type;
@@ -60,11 +74,7 @@ static void load_vector(struct translator *t, struct pointer pointer, const char
     const char *low_half = nullptr;
     for (uint32_t done = 0; done < size;) {
         struct access access = prepare_access(t, &pointer, size - done);
-        if (access.check)
-            for (uint32_t byte = 0; byte < (access.has_words ? access.size : 1); byte += 4)
-                line(t, "%s = 0;", raw_word(t, &access, byte));
-        line(t, "%s%s = %s;", guard(t, access.check), access.raw, access.memory);
-
+        load_raw(t, &pointer, &access);
         for (uint32_t byte = 0; byte < access.size; byte += access.unit_size) {
             const char *bits = raw_word(t, &access, byte);
             if (byte % 4)

@@ -7,12 +7,15 @@ static void load_after_barrier(struct trial *trial, uint32_t a, uint32_t, uint32
     EXPECT_AS("after the barrier", 7 + a);
 }
 
-static void prefetch(struct trial *trial, uint32_t, uint32_t, uint32_t)
+static void prefetch(struct trial *trial, uint32_t a, uint32_t b, uint32_t)
 {
     uint32_t neighbour = trial->sample ^ 1;
     uint32_t first = (uint32_t)trial_operand(trial, 0, neighbour);
     uint32_t second = first % 2 ? (uint32_t)trial_operand(trial, 1, neighbour) : first;
     EXPECT_AS("the neighbour's operands", 3 * first + second);
+    uint64_t last = trial_next(trial);
+    if (hal_device_get_info(trial->device)->features & HAL_FEATURE_EXACT_BOUNDS)
+        trial_compare(trial, "the last load", last, a % 2 == 0 ? a : b % 2 == 0 ? b : 0);
 }
 
 KERNEL_TEST(regressions, kernels, {"load_after_barrier", .words = load_after_barrier},

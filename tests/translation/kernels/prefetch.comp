@@ -1,6 +1,6 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-// A tiled loop, in which only some invocations load ahead.
+// A tiled loop, in which only some invocations load ahead. The last load is out of bounds.
 #include "table.glsl"
 
 shared uint tile[2][GROUP_SIZE];
@@ -12,8 +12,9 @@ void table(uint a, uint b, uint c)
         tile[page][LOCAL] = next;
         barrier();
         if (next % 2 == 1)
-            next = inputs[(page + 1) * SAMPLES + SAMPLE];
+            next = inputs[(2 * page + 1) * SAMPLES + SAMPLE];
         sum = 3 * sum + tile[page][LOCAL ^ 1];
     }
     emit(sum);
+    emit(next);
 }
