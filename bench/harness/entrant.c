@@ -104,7 +104,10 @@ void entrants_run(entrant *runners, size_t count)
                 give_turn(runner);
             }
         }
-        index += !in_case;
+        if (in_case)
+            turns_move_on();
+        else
+            index++;
     }
 }
 

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static int *last_cpu; /* on which any child ended its turn */
+static size_t *turn_cpu; /* shared */
 static unsigned turn_timeout;
 
 void *shared_zeros(size_t size)
@@ -21,10 +21,22 @@ void *shared_zeros(size_t size)
     return memory;
 }
 
+void turns_move_on(void)
+{
+    cpu_set_t allowed;
+    if (!turn_cpu || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    do
+        *turn_cpu = (*turn_cpu + 1) % CPU_SETSIZE;
+    while (!CPU_ISSET(*turn_cpu, &allowed));
+}
+
 pid_t turns_fork(unsigned timeout)
 {
-    if (!last_cpu)
-        last_cpu = shared_zeros(sizeof *last_cpu);
+    if (!turn_cpu) {
+        turn_cpu = shared_zeros(sizeof *turn_cpu);
+        turns_move_on();
+    }
     fflush(nullptr);
     const pid_t child = fork();
     if (child < 0)
@@ -37,10 +49,10 @@ pid_t turns_fork(unsigned timeout)
 }
 
 /* The thread is free to move again at once, since threads that it starts inherit its set. */
-static void move_to(int cpu)
+static void move_to(size_t cpu)
 {
     cpu_set_t allowed, one = {};
-    CPU_SET((size_t)cpu, &one);
+    CPU_SET(cpu, &one);
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
         sched_setaffinity(0, sizeof one, &one) == 0)
         sched_setaffinity(0, sizeof allowed, &allowed);
@@ -49,9 +61,8 @@ static void move_to(int cpu)
 void turn_end(void)
 {
     alarm(0);
-    *last_cpu = sched_getcpu();
     raise(SIGSTOP);
-    move_to(*last_cpu);
+    move_to(*turn_cpu);
     alarm(turn_timeout);
 }
 
