@@ -139,9 +139,11 @@ static figure run_item(const contender *api, size_t index, void *context)
     if ((next->work->kind == SOLVING && (!strcmp(name, "opencl") || !strcmp(name, "wgpu"))) ||
         (next->size > LARGEST_ON_CPU && !taken->runner->device.is_gpu))
         return (figure){.state = FIGURE_ABSENT};
-    return next->work->run(&(task){api, taken->runner->request.backend, run->chosen.seconds,
-                                   next->size, run->chosen.variant ? SKEW : 0,
-                                   taken->facts[index]});
+    /* OpenCL has nothing to record into. */
+    const bool chains = next->work->kind == REPLAYING && !strcmp(name, "opencl");
+    return (chains ? run_chain : next->work->run)(
+        &(task){api, taken->runner->request.backend, run->chosen.seconds, next->size,
+                run->chosen.variant ? SKEW : 0, taken->facts[index]});
 }
 
 static void enter(session *run, backend on, size_t who, const char *name)
@@ -177,10 +179,8 @@ static goal plain_goal(const session *run, backend on, size_t index, bool has_ta
     const workload *work = run->items[index].work;
     const figure *other = &own[PLAIN].figures[index];
     goal result = {.against = "plain", .least = has_targets ? work->over_plain[on] : FLOOR};
-    if (work->kind == REPLAYING && other->state == FIGURE_ABSENT) {
+    if (work->kind == REPLAYING && on == BACKEND_OPENCL) {
         result.against = "plain chain";
-        if (run->items[0].work->run == run_chain)
-            other = &own[PLAIN].figures[0];
     } else if (work->kind == ALLOCATING && has_targets) {
         /* Every backend is held to the best native allocator, where that ran. */
         if (same_device(&own[LIBHAL], cuda)) {
