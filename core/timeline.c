@@ -5,13 +5,13 @@
 
 #include <sched.h>
 
-/* Waking from a sleep can take 100 microseconds, which is a small part of any wait that outlasts
- * the polling. On a CPU driver, polling would take a core from the work itself. */
-#define GPU_POLLING_NS 2000000
+/* Waking from a sleep can take 150 microseconds, which is little more than a hundredth of a wait
+ * that outlasts the polling. On a CPU driver, polling would take a core from the work itself. */
+#define GPU_POLLING_NS 10000000
 #define CPU_POLLING_NS 20000
 
 /* Without the plugin's own sleep, naps of this share of the time so far bound the overshoot. */
-#define NAP_DIVISOR 32
+#define NAP_DIVISOR 64
 
 /* A batch whose wait took no longer than this is expected to be as quick when it comes again. */
 #define BRIEF_NS 100000
