@@ -45,9 +45,9 @@ HAL_FUNCTION void hal_start(const void *arguments)
 #endif
 }
 
-/* A checked load with no branch of its own: out of bounds, it reads this instead. */
-static __device__ uint4 hal_zeros;
-#define hal_load_or_zeros(inside, address) (*((inside) ? (address) : (decltype(address))&hal_zeros))
+/* What a load reads when it is out of bounds. */
+static __device__ uint4 hal_zero_words;
+#define hal_zeros() ((u8 *)&hal_zero_words)
 
 #define HAL_AXIS(vector, axis) ((axis) == 0 ? vector.x : (axis) == 1 ? vector.y : vector.z)
 #define hal_local_id(axis) HAL_AXIS(threadIdx, axis)

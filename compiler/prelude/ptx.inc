@@ -78,11 +78,11 @@ HAL_PTX1(hal_cos, "cos.approx.ftz.f32", f32, "f", f32, "f")
 #define hal_device_fence() asm volatile("membar.gl;" ::: "memory")
 #endif
 
+#ifdef __OPENCL_C_VERSION__
 /* No access moves across this. It waits only for the invocations that are already here. */
 #define hal_pin()                                                                                  \
     asm volatile("{ .reg .b32 here; activemask.b32 here; bar.warp.sync here; }" ::: "memory")
 
-#ifdef __OPENCL_C_VERSION__
 /* A sum that the compiler can see is taken apart, and the offset added again at every access. */
 HAL_PTX2(hal_opaque_sum, "add.u64", u64, "l")
 #define hal_binding(block, offset) ((HAL_GLOBAL u8 *)hal_opaque_sum((u64)(block), offset))

@@ -209,8 +209,6 @@ static void emit_loop(struct translator *t, const struct block *header)
 
 static void emit_construct(struct translator *t, const struct construct *construct)
 {
-    bool within_prefetch = t->prefetching;
-    t->prefetching |= construct->pinned;
     for (const struct block *block = construct->blocks; block; block = block->next) {
         line(t, "block%u:;", block->id);
         if (block->merge && block->merge->opcode == SpvOpLoopMerge) {
@@ -226,7 +224,6 @@ static void emit_construct(struct translator *t, const struct construct *constru
             emit_gate(t, block->inner);
         }
     }
-    t->prefetching = within_prefetch;
 }
 
 void plan_functions(struct translator *t)
@@ -236,7 +233,7 @@ void plan_functions(struct translator *t)
         struct symbol *symbol = symbol_of(t, t->function->first->result);
         symbol->structure = find_structure(t);
         symbol->unrolled_size = plan_unrolling(t, symbol->structure);
-        if (t->has_ptx && t->checked)
+        if (t->has_ptx && t->checked && !t->dialect->has_zeros)
             plan_prefetches(t, symbol->structure);
         t->has_subgroup_operations |= symbol->structure->tracked;
     }

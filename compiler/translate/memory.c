@@ -20,7 +20,8 @@ static uint32_t access_size(const struct pointer *pointer, uint32_t size)
 
 /* One access, whose raw value holds one or more units: components, or halves of 64-bit ones. */
 struct access {
-    const char *memory;
+    const char *cast;
+    const char *address;
     const char *check;
     const char *raw;
     uint32_t size;
@@ -36,8 +37,9 @@ static struct access prepare_access(struct translator *t, const struct pointer *
     bool has_words = size > 4 && size != scalar;
     const char *raw = has_words ? FORMAT(t, "hal_raw4x%u", size / 4) : FORMAT(t, "hal_raw%u", size);
     return (struct access){
-        .memory = FORMAT(t, "*(%s%s %s *)(%s)", pointer->is_volatile ? "volatile " : "",
-                         space_name(pointer->space), raw, address(t, pointer)),
+        .cast = FORMAT(t, "(%s%s %s *)", pointer->is_volatile ? "volatile " : "",
+                       space_name(pointer->space), raw),
+        .address = address(t, pointer),
         .check = bounds_check(t, pointer, size),
         .raw = temporary(t, raw),
         .size = size,
@@ -55,15 +57,16 @@ static const char *raw_word(struct translator *t, const struct access *access, u
 static void load_raw(struct translator *t, const struct pointer *pointer,
                      const struct access *access)
 {
-    if (access->check && t->prefetching && t->dialect->has_zeros &&
-        pointer->space == SPACE_GLOBAL) {
-        line(t, "%s = hal_load_or_zeros(%s, &%s);", access->raw, access->check, access->memory);
+    /* Choosing the address needs no branch, which would keep a load from starting early. */
+    if (access->check && t->dialect->has_zeros && pointer->space == SPACE_GLOBAL) {
+        line(t, "%s = *%s(%s ? %s : hal_zeros());", access->raw, access->cast, access->check,
+             access->address);
         return;
     }
     if (access->check)
         for (uint32_t byte = 0; byte < (access->has_words ? access->size : 1); byte += 4)
             line(t, "%s = 0;", raw_word(t, access, byte));
-    line(t, "%s%s = %s;", guard(t, access->check), access->raw, access->memory);
+    line(t, "%s%s = *%s(%s);", guard(t, access->check), access->raw, access->cast, access->address);
 }
 
 static void load_vector(struct translator *t, struct pointer pointer, const char *target)
@@ -108,7 +111,7 @@ static void store_vector(struct translator *t, struct pointer pointer, const cha
                 line(t, "%s = %s%s;", raw_word(t, &access, byte), bits,
                      (done + byte) % scalar ? " >> 32" : "");
         }
-        line(t, "%s%s = %s;", guard(t, access.check), access.memory, access.raw);
+        line(t, "%s*%s(%s) = %s;", guard(t, access.check), access.cast, access.address, access.raw);
         done += access.size;
         pointer.offset += access.size;
     }

@@ -4,7 +4,7 @@
  * predicate. It then moves the work on shared memory that follows ahead of the branch, and the loop
  * waits for every load. So such a construct is pinned in its place. That also hinders scheduling,
  * so it is done only directly within a loop that has a barrier anyway.
- * Where the dialect can, its loads also choose their address in place of branching once more. */
+ * CUDA C needs no pin, as its checks choose an address. In OpenCL C, that is slower than a pin. */
 #include "translate/structure.h"
 
 enum activity { LOADS_BUFFER = 1 << 0, USES_SHARED = 1 << 1, WAITS = 1 << 2 };

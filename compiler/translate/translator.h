@@ -13,7 +13,7 @@ struct dialect {
     const char *prelude;
     bool takes_offsets;         /* a buffer parameter is a whole block */
     bool shared_float_atomics;  /* hal_atomic_add_f32() takes shared memory too */
-    bool has_zeros;             /* the prelude has hal_load_or_zeros() */
+    bool has_zeros;             /* the prelude has hal_zeros(), for stray loads to read */
     uint32_t max_static_shared; /* more is dynamic */
     uint32_t max_tables_size;   /* of constant arrays outside functions */
 };
@@ -82,7 +82,6 @@ struct translator {
     struct text declarations;
     struct text body;
     uint32_t indent;
-    bool prefetching; /* see prefetches.c */
     uint32_t temporaries;
 };
 

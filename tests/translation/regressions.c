@@ -23,9 +23,10 @@ KERNEL_TEST(regressions, kernels, {"load_after_barrier", .words = load_after_bar
 
 static bool pins_loads(const char *kernel, uint32_t flags)
 {
+    hal_device_info nvidia = {.features = UINT64_MAX, .limits.subgroup_size = 32, .cuda_arch = 90};
     hal_code *code = nullptr;
     ASSERT_OK(hal_compile(&(hal_pipeline_desc){.path = module_path(kernel), .flags = flags},
-                          HAL_FORMAT_CUDA, nullptr, &code));
+                          HAL_FORMAT_OPENCL, &nvidia, &code));
     bool pinned = strstr(code->data, "hal_pin();");
     hal_code_release(code);
     return pinned;
