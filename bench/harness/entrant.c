@@ -113,14 +113,18 @@ void entrants_run(entrant *runners, size_t count)
 
 static figure sum_up_rounds(const entrant *runner, size_t index)
 {
-    double medians[MAX_ROUNDS];
+    double ranks[MAX_ROUNDS * RANKS];
+    uint32_t sample_count = 0;
     for (uint32_t round = 0; round < runner->round_count; round++) {
         const figure *one = &runner->rounds[round][index];
         if (one->state != FIGURE_MEASURED)
             return *one;
-        medians[round] = one->median;
+        memcpy(&ranks[(size_t)round * RANKS], one->ranks, sizeof one->ranks);
+        sample_count += one->sample_count;
     }
-    return summarize(medians, runner->round_count);
+    figure pooled = summarize(ranks, runner->round_count * RANKS);
+    pooled.sample_count = sample_count;
+    return pooled;
 }
 
 void entrants_end_round(entrant *runners, size_t count)

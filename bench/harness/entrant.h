@@ -45,7 +45,7 @@ void entrant_start(entrant *runner);
 void entrants_run(entrant *runners, size_t count);
 
 /* Some luck lasts as long as a process, so all is done for several rounds. After this, each figure
- * sums up the medians of the rounds so far. */
+ * sums up the rounds so far, with equal weights. */
 void entrants_end_round(entrant *runners, size_t count);
 
 bool same_device(const entrant *one, const entrant *other);

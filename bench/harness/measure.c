@@ -66,20 +66,26 @@ static int compare_doubles(const void *left, const void *right)
 figure summarize(double *samples, uint32_t count)
 {
     qsort(samples, count, sizeof *samples, compare_doubles);
-    return (figure){
+    figure result = {
         .state = FIGURE_MEASURED,
         .sample_count = count,
         .median = (samples[(count - 1) / 2] + samples[count / 2]) / 2,
         .lower_quartile = samples[count / 4],
         .upper_quartile = samples[count - 1 - count / 4],
     };
+    for (uint32_t rank = 0; rank < RANKS; rank++)
+        result.ranks[rank] = samples[(2 * rank + 1) * count / (2 * RANKS)];
+    return result;
 }
 
 double speed_ratio(const figure *own, const figure *other)
 {
     if (own->state != FIGURE_MEASURED || other->state != FIGURE_MEASURED)
         return 0;
-    return other->median / own->median;
+    double ratios[RANKS];
+    for (uint32_t rank = 0; rank < RANKS; rank++)
+        ratios[rank] = other->ranks[rank] / own->ranks[rank];
+    return summarize(ratios, RANKS).median;
 }
 
 uint64_t random_next(uint64_t *state)

@@ -12,11 +12,14 @@ typedef enum figure_state {
     FIGURE_MEASURED,
 } figure_state;
 
+#define RANKS 21
+
 /* Seconds for one operation. */
 typedef struct figure {
     figure_state state;
     uint32_t sample_count;
     double median, lower_quartile, upper_quartile;
+    double ranks[RANKS]; /* evenly spaced among the sorted samples */
 } figure;
 
 typedef struct trial {
@@ -35,7 +38,9 @@ figure measure(const trial *timed, double seconds);
 /* Sorts `samples`. */
 figure summarize(double *samples, uint32_t count);
 
-/* How many times as fast as `other` `own` is; 0 unless both were measured. */
+/* How many times as fast as `other` `own` is; 0 unless both were measured. It is the median of the
+ * ratios between equal ranks: where a processor has two speeds, two medians may each have another.
+ */
 double speed_ratio(const figure *own, const figure *other);
 
 /* SplitMix64. Each caller keeps its own state, so that every contender draws the same numbers. */

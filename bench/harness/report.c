@@ -98,8 +98,7 @@ static void print_text(const entrant *entrants, size_t entrant_count, const tabl
                    runner->opened ? runner->device.name : "(unavailable)");
     for (size_t i = 0; i < table_count; i++)
         print_table(&tables[i]);
-    printf(
-        "\nMedians; +/- is half the interquartile range, among the rounds if there are several.\n");
+    printf("\nMedians; +/- is half the interquartile range.\n");
 }
 
 static json_t *positive_json(double value)
